@@ -1,0 +1,1 @@
+"""The case base and the prompts built from it."""

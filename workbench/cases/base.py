@@ -1,0 +1,79 @@
+"""The case base: solved steps, each with a pattern, an embedding and an entropy."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from workbench.cases.case import Case, RetrievedCase, case_entropy, word_probabilities
+from workbench.data import bank, starter
+from workbench.models.cache import cached_vectors
+from workbench.models.protonet import ProtoNet
+from workbench.proofs.step import PATTERNS
+from workbench.proofs.words import canonical
+
+STARTER_PACK = "starter pack"
+ENTAILMENT_BANK = "EntailmentBank train"
+
+
+def starter_cases() -> list[Case]:
+    return [Case(premises, text, STARTER_PACK, pattern) for premises, text, pattern in starter.labelled_steps()]
+
+
+def bank_cases() -> list[Case]:
+    labels = bank.pattern_labels("train")
+    cases: dict[tuple[frozenset[str], str], Case] = {}
+    for problem in bank.load_split("train", 1):
+        for position, (premises, conclusion) in enumerate(problem.worked_steps()):
+            key = (_premise_key(premises), canonical(conclusion))
+            case = cases.get(key, Case(premises, conclusion, ENTAILMENT_BANK))
+            cases[key] = replace(
+                case,
+                pattern=labels.get((problem.id, position), case.pattern),
+                hypotheses=case.hypotheses | {canonical(problem.hypothesis)},
+            )
+    return list(cases.values())
+
+
+class CaseBase:
+    def __init__(self, cases: Sequence[Case], protonet: ProtoNet) -> None:
+        premises = [case.premises for case in cases]
+        self.embeddings = cached_vectors(premises, protonet.embed, protonet.fingerprint, "Indexing cases")
+        predicted = protonet.probabilities(self.embeddings).argmax(1).tolist()
+        self.cases = [
+            replace(case, pattern=case.pattern or PATTERNS[guess]) for case, guess in zip(cases, predicted, strict=True)
+        ]
+        self.name = " + ".join(dict.fromkeys(case.source for case in cases))
+        probability = word_probabilities(cases)
+        self.entropies = [case_entropy(case, probability) for case in cases]
+        self._directions = normalize(self.embeddings, dim=-1)
+        self._patterns = torch.tensor([PATTERNS.index(case.pattern) for case in self.cases])
+        self._answers: dict[str | frozenset[str], list[int]] = defaultdict(list)
+        for index, case in enumerate(cases):
+            for key in (*case.hypotheses, canonical(case.conclusion), _premise_key(case.premises)):
+                self._answers[key].append(index)
+
+    @classmethod
+    def installed(cls, protonet: ProtoNet) -> "CaseBase":
+        return cls((bank_cases() if bank.is_installed() else []) + starter_cases(), protonet)
+
+    def retrieve(
+        self, embedding: Tensor, pattern: str, count: int, *, premises: Sequence[str], hypothesis: str
+    ) -> list[RetrievedCase]:
+        """CBD equation 5: the `count` cases of this pattern with the highest cosine similarity.
+
+        A case that would give the answer away is left out: a step of a tree for this hypothesis, a step that
+        concludes it, or a step from these very premises.
+        """
+        allowed = self._patterns == PATTERNS.index(pattern)
+        allowed[self._answers.get(canonical(hypothesis), []) + self._answers.get(_premise_key(premises), [])] = False
+        similarity = self._directions @ normalize(embedding, dim=-1)
+        best = similarity.masked_fill(~allowed, -torch.inf).topk(min(count, int(allowed.sum()))).indices.tolist()
+        return [RetrievedCase(self.cases[index], similarity[index].item(), self.entropies[index]) for index in best]
+
+
+def _premise_key(premises: Sequence[str]) -> frozenset[str]:
+    return frozenset(map(canonical, premises))

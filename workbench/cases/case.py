@@ -1,0 +1,49 @@
+"""A solved step that can be shown to the generator as an example."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench.proofs.words import words
+
+
+@dataclass(frozen=True)
+class Case:
+    premises: tuple[str, ...]
+    conclusion: str
+    source: str  # the collection that it comes from
+    pattern: str = ""  # empty until the ProtoNet labels it
+    hypotheses: frozenset[str] = frozenset()  # in canonical form, of the trees that have this step
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return (*self.premises, self.conclusion)
+
+
+@dataclass(frozen=True)
+class RetrievedCase:
+    case: Case
+    similarity: float
+    entropy: float
+
+
+def word_probabilities(cases: Iterable[Case]) -> dict[str, float]:
+    counts = Counter(word for case in cases for sentence in case.sentences for word in words(sentence))
+    total = counts.total()
+    return {word: count / total for word, count in counts.items()}
+
+
+def sentence_entropy(sentence: str, probability: Mapping[str, float]) -> float:
+    """CBD equation 6."""
+    return -sum(probability[word] * math.log2(probability[word]) for word in words(sentence))
+
+
+def case_entropy(case: Case, probability: Mapping[str, float]) -> float:
+    """CBD equation 7."""
+    return sum(sentence_entropy(sentence, probability) for sentence in case.sentences)
+
+
+def curriculum(retrieved: Sequence[RetrievedCase], keep: int) -> list[RetrievedCase]:
+    """CBD section 3.2: the `keep` cases of highest entropy, from the easiest to the hardest."""
+    return sorted(retrieved, key=lambda found: found.entropy, reverse=True)[:keep][::-1]

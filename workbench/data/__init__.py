@@ -1,0 +1,1 @@
+"""EntailmentBank, the starter pack and users' files."""

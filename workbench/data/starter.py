@@ -1,0 +1,34 @@
+"""The model-written material in assets/, which needs no download."""
+
+from pathlib import Path
+
+from workbench.data.files import read_facts, read_json_lines
+from workbench.paths import ASSETS
+from workbench.proofs.problem import Problem
+from workbench.proofs.step import number_facts
+
+
+def examples() -> list[Problem]:
+    """The page's examples. No model is trained on them."""
+    return _problems(ASSETS / "starter" / "examples.jsonl")
+
+
+def training_problems() -> list[Problem]:
+    return _problems(ASSETS / "training" / "trees.jsonl")
+
+
+def labelled_steps() -> list[tuple[tuple[str, ...], str, str]]:
+    """The premises, conclusion and pattern of each starter case."""
+    rows = read_json_lines(ASSETS / "starter" / "cases.jsonl")
+    return [(tuple(row["premises"]), row["conclusion"], row["pattern"]) for row in rows]
+
+
+def corpus() -> list[str]:
+    return read_facts(ASSETS / "starter" / "corpus.txt")
+
+
+def _problems(path: Path) -> list[Problem]:
+    return [
+        Problem(row["id"], row["hypothesis"], number_facts(row["facts"]), row["proof"], row["question"], row["answer"])
+        for row in read_json_lines(path)
+    ]

@@ -1,0 +1,1 @@
+"""Graphviz and Plotly figures of a trace. Nothing here needs gradio."""

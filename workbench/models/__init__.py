@@ -1,0 +1,1 @@
+"""The trained models, one module each."""

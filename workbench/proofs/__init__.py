@@ -1,0 +1,1 @@
+"""Problems, trees and the proof notation. Nothing here needs torch or gradio."""

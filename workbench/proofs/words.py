@@ -1,0 +1,37 @@
+"""Sentences as words. Case and punctuation never reach the models that choose facts and steps."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import snowballstemmer
+
+WORD = re.compile(r"\w+")
+STOP_WORDS = frozenset(
+    {"a", "an", "the", "is", "are", "was", "were", "be", "of", "to", "that", "s", "in", "on", "and", "will", "it"}
+)
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text.lower())
+
+
+def canonical(text: str) -> str:
+    """The same string for sentences that differ only in case, spacing or punctuation."""
+    return " ".join(words(text))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    # A stemmer holds state, so threads can't share one.
+    return snowballstemmer.stemmer("english").stemWord(word)
+
+
+def content_stems(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(text) if word not in STOP_WORDS)
+
+
+def token_f1(first: str, second: str) -> float:
+    ours, theirs = Counter(words(first)), Counter(words(second))
+    shared = (ours & theirs).total()
+    return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0

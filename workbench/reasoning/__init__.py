@@ -1,0 +1,1 @@
+"""Retrieval, the search, and the trace of what happened."""

@@ -1,0 +1,140 @@
+"""The one training loop: seeded, resumable, with progress."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from workbench.errors import WorkbenchError
+from workbench.models.checkpoint import Checkpoint
+
+Item = TypeVar("Item")
+SECONDS_BETWEEN_SAVES = 60
+WARM_UP_SHARE = 0.05
+HAS_FAST_BFLOAT16 = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+
+
+@dataclass(frozen=True)
+class Job:
+    """Where `workbench train` writes, and the settings that every model shares."""
+
+    out: Path
+    seed: int = 0
+    epochs: int | None = None  # None: the model's own default
+
+    @property
+    def work(self) -> Path:
+        """Unfinished runs, and models that only training needs."""
+        return self.out / ".work"
+
+    def find(self, name: str) -> Checkpoint:
+        return Checkpoint.find(name, self.out)
+
+
+def fit(
+    model: nn.Module,
+    make_batches: Callable[[random.Random], Sequence[Item]],
+    loss_of: Callable[[Item], Tensor],
+    *,
+    job: Job,
+    name: str,
+    epochs: int,
+    learning_rate: float,
+    weight_decay: float = 0.01,
+) -> None:
+    """Train with AdamW, warm-up and linear decay. A run that was stopped goes on from its last save."""
+    epochs = job.epochs or epochs
+    parameters = {key: value for key, value in model.named_parameters() if value.requires_grad}
+    optimizer = torch.optim.AdamW(parameters.values(), learning_rate, weight_decay=weight_decay, fused=True)
+    state_file = job.work / f"{name}-seed{job.seed}-epochs{epochs}.state"
+    first_epoch, first_batch = _resume(state_file, model, optimizer)
+    last_save = time.monotonic()
+    model.train()
+    for epoch in range(first_epoch, epochs):
+        batches = make_batches(random.Random(f"{job.seed} {name} {epoch}"))
+        start = first_batch if epoch == first_epoch else 0
+        label, total_loss = f"{name} {epoch + 1}/{epochs}", 0.0
+        bar = tqdm(range(start, len(batches)), label, initial=start, total=len(batches), mininterval=2)
+        for index in bar:
+            done = (epoch + (index + 0.5) / len(batches)) / epochs
+            optimizer.param_groups[0]["lr"] = learning_rate * min(done / WARM_UP_SHARE, 1 - done)
+            # Seeding each batch makes a resumed run identical to an unbroken one.
+            torch.manual_seed(random.Random(f"{job.seed} {name} {epoch} {index}").getrandbits(32))
+            loss = loss_of(batches[index])
+            optimizer.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(parameters.values(), 1.0)
+            optimizer.step()
+            total_loss += loss.item()
+            bar.set_postfix(loss=total_loss / (index - start + 1), refresh=False)
+            if time.monotonic() - last_save >= SECONDS_BETWEEN_SAVES:
+                _save(state_file, {"at": (epoch, index + 1), "model": parameters, "adam": optimizer.state_dict()})
+                last_save = time.monotonic()
+    model.eval()
+    state_file.unlink(missing_ok=True)
+
+
+def _save(file: Path, state: dict[str, Any]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    torch.save(state, file.with_suffix(".partial"))
+    file.with_suffix(".partial").replace(file)
+
+
+def _resume(file: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[int, int]:
+    if not file.exists():
+        return 0, 0
+    state = torch.load(file, weights_only=True)
+    try:
+        model.load_state_dict(state["model"], strict=False)
+        optimizer.load_state_dict(state["adam"])
+    except (RuntimeError, ValueError) as error:
+        raise WorkbenchError(f"{file} is from a different model. Delete it to start again.") from error
+    return state["at"]
+
+
+def in_batches(
+    items: Sequence[Item], size: int, rng: random.Random, length: Callable[[Item], float] = lambda _: 0
+) -> list[list[Item]]:
+    """Batches in random order, each of items of about the same length."""
+    ordered = sorted(rng.sample(items, len(items)), key=length)
+    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    return rng.sample(batches, len(batches))
+
+
+def add_adapter(backbone: Any, rank: int, seed: int, targets: str | list[str] = "all-linear") -> Any:
+    """Freeze `backbone` and give it a LoRA adapter, in place. Run it under `mixed_precision`."""
+    from peft import LoraConfig, get_peft_model
+
+    torch.manual_seed(seed)
+    if HAS_FAST_BFLOAT16:
+        backbone.to(torch.bfloat16)
+    adapted = get_peft_model(backbone, LoraConfig(r=rank, lora_alpha=rank, target_modules=targets))
+    for module in adapted.modules():
+        if hasattr(module, "cast_input_dtype_enabled"):
+            module.cast_input_dtype_enabled = False  # autocast would only cast it back
+    return adapted
+
+
+def mixed_precision() -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=HAS_FAST_BFLOAT16)
+
+
+def save_adapter(adapted: Any, folder: Path) -> None:
+    adapted.save_pretrained(folder)
+    (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
+    weights = folder / "adapter_model.safetensors"
+    save_file({key: value.half() for key, value in load_file(weights).items()}, weights)
+
+
+def save_config(folder: Path, config: dict[str, Any]) -> None:
+    """Write this last: its presence marks a finished checkpoint."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.json").write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,86 @@
+"""Train the ProtoNet (CBD equations 1 to 4) on the model-labelled steps."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from workbench.data import bank, starter
+from workbench.models.encoder import Encoder
+from workbench.models.protonet import ProtoNet, pattern_logits, prototypes_of
+from workbench.proofs.step import PATTERNS
+from workbench.training.encoder import BACKBONE
+from workbench.training.loop import Job, add_adapter, fit, mixed_precision, save_adapter, save_config
+
+Labelled = tuple[Sequence[str], int]  # premises, and an index into PATTERNS
+STEPS_PER_EPISODE = 24
+
+
+def labelled_steps(split: str) -> list[Labelled]:
+    labels = bank.pattern_labels(split)
+    return [
+        (premises, PATTERNS.index(labels[problem.id, position]))
+        for problem in bank.load_split(split, 1)
+        for position, (premises, _) in enumerate(problem.worked_steps())
+        if (problem.id, position) in labels
+    ]
+
+
+def episode_loss(embeddings: Tensor, labels: Tensor) -> Tensor:
+    """CBD equation 4: each step is classified by the prototypes of the episode's other steps."""
+    others = ~torch.eye(len(labels), dtype=torch.bool)
+    logits = [
+        pattern_logits(embeddings[index, None], prototypes_of(embeddings[rest], labels[rest]))
+        for index, rest in enumerate(others)
+    ]
+    return cross_entropy(torch.cat(logits), labels, label_smoothing=0.05)
+
+
+def train(job: Job) -> None:
+    steps = labelled_steps("train")
+    steps += [(premises, PATTERNS.index(pattern)) for premises, _, pattern in starter.labelled_steps()]
+    protonet = ProtoNet(Encoder.base(BACKBONE).model, torch.empty(0), "")
+    adapted = add_adapter(protonet.model.transformers_model, rank=16, seed=job.seed)
+
+    def make_episodes(rng: random.Random) -> list[list[Labelled]]:
+        shuffled = [(rng.sample(premises, len(premises)), label) for premises, label in rng.sample(steps, len(steps))]
+        # Dealing them out by pattern gives every episode every pattern.
+        shuffled.sort(key=lambda step: step[1])
+        count = len(steps) // STEPS_PER_EPISODE
+        return [shuffled[start::count] for start in range(count)]
+
+    def embed(episode: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
+        with mixed_precision():
+            embeddings = protonet.forward([premises for premises, _ in episode])
+        return embeddings, torch.tensor([label for _, label in episode])
+
+    fit(
+        protonet.model,
+        make_episodes,
+        lambda episode: episode_loss(*embed(episode)),
+        job=job,
+        name="protonet",
+        epochs=4,
+        learning_rate=1.5e-3,
+    )
+    with torch.no_grad():
+        prototypes = prototypes_of(*embed(steps))
+    folder = job.out / "protonet"
+    save_adapter(adapted, folder)
+    save_file({"prototypes": prototypes}, folder / "prototypes.safetensors")
+    save_config(folder, {"backbone": asdict(BACKBONE), "seed": job.seed, "patterns": PATTERNS})
+
+
+def measure(job: Job) -> dict[str, float]:
+    protonet = ProtoNet.load(job.find("protonet"))
+    premises, labels = zip(*labelled_steps("dev"), strict=True)
+    predicted = protonet.probabilities(protonet.embed(premises)).argmax(1)
+    return {
+        "accuracy": 100 * (predicted == torch.tensor(labels)).float().mean().item(),
+        "majority_class": 100 * max(Counter(labels).values()) / len(labels),
+    }
