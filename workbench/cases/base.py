@@ -56,10 +56,6 @@ class CaseBase:
             for key in (*case.hypotheses, canonical(case.conclusion), _premise_key(case.premises)):
                 self._answers[key].append(index)
 
-    @classmethod
-    def installed(cls, protonet: ProtoNet) -> "CaseBase":
-        return cls((bank_cases() if bank.is_installed() else []) + starter_cases(), protonet)
-
     def retrieve(
         self, embedding: Tensor, pattern: str, count: int, *, premises: Sequence[str], hypothesis: str
     ) -> list[RetrievedCase]:

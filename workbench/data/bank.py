@@ -12,7 +12,6 @@ from workbench.paths import ASSETS, data_dir
 from workbench.proofs.notation import parse_context
 from workbench.proofs.problem import Problem
 
-SPLITS = ("train", "dev", "test")
 WORLDTREE = (
     "data/public_dataset/entailment_trees_emnlp2021_data_v2/supporting_data/worldtree_corpus_sentences_extended.json"
 )

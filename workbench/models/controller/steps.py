@@ -41,6 +41,11 @@ class Moves:
             torch.tensor(conclusions),
         )
 
+    def rows(self, abductive: bool, max_premises: int) -> Tensor:
+        """The indexes of the moves of one direction."""
+        sizes = self.groups.sum(1)[self.premises]
+        return ((sizes.amax(1) > 1).eq(abductive) & ((sizes > 0).sum(1) <= max_premises)).nonzero()[:, 0]
+
 
 @cache
 def next_moves(nodes: int) -> Moves:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from workbench.models.controller.controller import node_masks
 from workbench.models.controller.reading import Reading, stack
-from workbench.models.controller.steps import MAX_PREMISES, Group, Move, Moves, StepScorer, is_abductive, next_moves
+from workbench.models.controller.steps import MAX_PREMISES, Group, Move, Moves, StepScorer, next_moves
 from workbench.training.controller.problems import Worked
 from workbench.training.loop import Job, fit, in_batches
 
@@ -82,7 +82,7 @@ def batch_loss(scorer: StepScorer, states: Sequence[State]) -> Tensor:
     nodes = node_masks([state.nodes for state in states], reading.vectors.shape[1] - 1)
     scores, distances = scorer(scorer.reader(reading), nodes, moves)
     right = torch.tensor([[move in state.remaining for move in moves.moves] for state in states])
-    now = torch.tensor([not is_abductive(move) for move in moves.moves])
+    now = moves.rows(False, MAX_PREMISES)
     loss = step_loss(scores[:, now], distances[:, now], right[:, now])
     loss = loss + 0.5 * next_step_loss(scores[:, now], right[:, now])
     return loss + tree_loss(scores, right, moves) if whole else loss

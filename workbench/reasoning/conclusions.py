@@ -1,0 +1,81 @@
+"""Turning prompts into sentences, and choosing among the generator's candidates."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from workbench.models.generator import Candidate, Generator
+from workbench.models.spelling import StandIns, match_spelling
+from workbench.proofs.words import canonical, content_stems, words
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+KEEPS_NEEDED_WORDS = 0.5
+DROPS_SPENT_WORDS = 0.1
+INVENTS_A_WORD = 0.03
+FAULT = 10.0
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: tuple[str, ...]  # the sentences to write from
+    make_prompt: Callable[[Sequence[str]], str]  # given the sources as the generator can spell them
+    hypothesis: str = ""
+    elsewhere: tuple[str, ...] = ()  # the sentences that the result must go on to connect with
+
+
+@dataclass(frozen=True)
+class Written:
+    prompt: str
+    text: str
+    alternatives: tuple[str, ...]
+
+
+def write(requests: Sequence[Request], generator: Generator, candidates: int) -> list[Written]:
+    stand_ins = [StandIns(request.sources, generator.can_spell) for request in requests]
+    prompts = [
+        request.make_prompt([names.hide(source) for source in request.sources])
+        for request, names in zip(requests, stand_ins, strict=True)
+    ]
+    written = []
+    for request, names, prompt, beams in zip(
+        requests, stand_ins, prompts, generator.generate(prompts, candidates), strict=True
+    ):
+        context = (request.hypothesis, *request.elsewhere)
+        spelled = [
+            Candidate(match_spelling(names.reveal(beam.text), request.sources, context), beam.score) for beam in beams
+        ]
+        ranked = sorted(spelled, key=lambda candidate: -merit(candidate, request))
+        best, *others = dict.fromkeys(candidate.text for candidate in ranked)
+        written.append(Written(prompt, best, tuple(others)))
+    return written
+
+
+def merit(candidate: Candidate, request: Request) -> float:
+    """The generator never sees the hypothesis, so that it can't copy from it. What the tree needs is weighed here."""
+    given = content_stems(" ".join(request.sources))
+    wanted = content_stems(" ".join((request.hypothesis, *request.elsewhere)))
+    stems = content_stems(candidate.text)
+    return (
+        candidate.score
+        + KEEPS_NEEDED_WORDS * _share(given & wanted, stems)
+        - DROPS_SPENT_WORDS * _share(given - wanted, stems)
+        - INVENTS_A_WORD * len(stems - given - wanted)
+        - FAULT * _faults(candidate.text, request)
+    )
+
+
+def repeats_a_premise(conclusion: str, premises: Sequence[str]) -> bool:
+    return canonical(conclusion) in map(canonical, premises)
+
+
+def _faults(text: str, request: Request) -> int:
+    return (
+        2 * (not words(text))
+        + repeats_a_premise(text, request.sources)
+        + (canonical(text) == canonical(request.hypothesis))
+        + (not set(_NUMBER.findall(text)) <= set(_NUMBER.findall(" ".join(request.sources))))
+    )
+
+
+def _share(stems: frozenset[str], kept: frozenset[str]) -> float:
+    return len(stems & kept) / max(len(stems), 1)

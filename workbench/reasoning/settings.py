@@ -1,0 +1,59 @@
+"""What the one search does. A method is a named set of these."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workbench.errors import WorkbenchError
+
+# The least and greatest value of each number.
+RANGES: dict[str, tuple[float, float]] = {
+    "fact_threshold": (0.0, 1.0),
+    "corpus_fact_threshold": (0.0, 1.0),
+    "top_p": (0.01, 1.0),
+    "abductive_top_p": (0.0, 1.0),
+    "beam_size": (1, 50),
+    "max_depth": (1, 20),
+    "max_premises": (2, 3),
+    "cases_retrieved": (1, 20),
+    "cases_kept": (0, 10),
+    "candidates": (1, 8),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    hierarchical: bool = True  # HiSCG's encoder, or the base model that it was trained from
+    fact_threshold: float = 0.001  # facts that score less are dropped
+    corpus_fact_threshold: float = 0.001  # the same, for facts retrieved from a corpus
+    top_p: float = 1.0  # the share of each state's deductive steps that is tried
+    abductive_top_p: float = 0.0
+    beam_size: int = 16
+    max_depth: int = 12
+    max_premises: int = 3
+    cases_retrieved: int = 10
+    cases_kept: int = 3  # 0 gives the generator HiSCG's `connection:` prompt
+    candidates: int = 4  # conclusions written for each step, of which one is chosen
+
+    def __post_init__(self) -> None:
+        for name, (least, greatest) in RANGES.items():
+            value, whole = getattr(self, name), isinstance(least, int)
+            if not isinstance(value, int if whole else int | float) or not least <= value <= greatest:
+                kind = "a whole number" if whole else "a number"
+                raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
+
+
+METHODS = {
+    "full": Settings(),
+    "hiscg": Settings(
+        corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, max_premises=2, cases_kept=0
+    ),
+    "cbd": Settings(hierarchical=False, top_p=0.1, beam_size=10, max_depth=5, max_premises=2),
+}
+
+
+def settings_for(method: str, **changes: Any) -> Settings:
+    if method not in METHODS:
+        raise WorkbenchError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    if unknown := sorted(changes.keys() - vars(METHODS[method]).keys()):
+        raise WorkbenchError(f"There is no setting {unknown[0]!r}. Choose from {', '.join(vars(METHODS[method]))}.")
+    return replace(METHODS[method], **changes)
