@@ -1,8 +1,9 @@
 """The case base: solved steps, each with a pattern, an embedding and an entropy."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -13,7 +14,7 @@ from workbench.data import bank, starter
 from workbench.models.cache import cached_vectors
 from workbench.models.protonet import ProtoNet
 from workbench.proofs.step import PATTERNS
-from workbench.proofs.words import canonical
+from workbench.proofs.words import canonical, content_stems
 
 STARTER_PACK = "starter pack"
 ENTAILMENT_BANK = "EntailmentBank train"
@@ -69,6 +70,15 @@ class CaseBase:
         similarity = self._directions @ normalize(embedding, dim=-1)
         best = similarity.masked_fill(~allowed, -torch.inf).topk(min(count, int(allowed.sum()))).indices.tolist()
         return [RetrievedCase(self.cases[index], similarity[index].item(), self.entropies[index]) for index in best]
+
+    def search(self, query: str, patterns: Collection[str] = PATTERNS) -> list[int]:
+        """The rows of the cases of these patterns that have every word of `query`, in any inflection."""
+        wanted = content_stems(query)
+        return [row for row, case in enumerate(self.cases) if case.pattern in patterns and wanted <= self._stems[row]]
+
+    @cached_property
+    def _stems(self) -> list[frozenset[str]]:
+        return [content_stems(" ".join(case.sentences)) for case in self.cases]
 
 
 def _premise_key(premises: Sequence[str]) -> frozenset[str]:

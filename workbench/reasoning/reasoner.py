@@ -12,13 +12,13 @@ from workbench.models.controller.ranker import FactIndex
 from workbench.proofs.step import number_facts
 from workbench.proofs.words import canonical
 from workbench.reasoning import models, selection
-from workbench.reasoning.conclusions import Request, Written, write
+from workbench.reasoning.conclusions import Request, write
 from workbench.reasoning.corpus import Corpus
 from workbench.reasoning.search import Plan, search
 from workbench.reasoning.selection import Candidates
 from workbench.reasoning.settings import settings_for
 from workbench.reasoning.trace import Explanation
-from workbench.reasoning.writer import TreeWriter, deduction
+from workbench.reasoning.writer import TreeWriter
 
 Facts = Iterable[str] | Mapping[str, str] | Corpus
 
@@ -53,12 +53,6 @@ class Reasoner:
         check_sentence(answer, "The answer")
         request = Request((question, answer), lambda texts: prompts.statement_prompt(*texts), elsewhere=(answer,))
         return write([request], models.generator(), self.settings.candidates)[0].text
-
-    def conclude_last_step(self, explanation: Explanation) -> Written:
-        """What the generator would have written where the tree has the hypothesis."""
-        root, sentences = explanation.steps[-1], explanation.sentences
-        request = deduction(root, tuple(sentences[node] for node in root.premises), "", ())
-        return write([request], models.generator(), self.settings.candidates)[0]
 
     def _choose_leaves(self, hypothesis: str, facts: Facts, use_all: bool) -> tuple[Explanation, Candidates]:
         settings = self.settings

@@ -40,7 +40,7 @@ class TreeWriter:
     def _conclude(self, planned: Sequence[PlannedStep]) -> list[TracedStep]:
         steps = self._with_cases(planned)
         requests = {
-            step.id: deduction(step, self._sources(plan), self._start.hypothesis, self._leaves_outside(plan.conclusion))
+            step.id: _deduction(step, self._sources(plan), self._start.hypothesis, self._leaves_outside(plan.conclusion))
             for step, plan in zip(steps, planned, strict=True)
             if step.id != ROOT and step.id not in self._abduced
         }
@@ -111,7 +111,14 @@ class TreeWriter:
         return tuple(tuple(self._start.leaves[leaf] for leaf in sorted(node)) for node in _in_order(premises))
 
 
-def deduction(step: TracedStep, sources: tuple[str, ...], hypothesis: str, elsewhere: tuple[str, ...]) -> Request:
+def conclude_last_step(explanation: Explanation) -> Written:
+    """What the generator would have written where the tree has the hypothesis."""
+    root, sentences = explanation.steps[-1], explanation.sentences
+    request = _deduction(root, tuple(sentences[node] for node in root.premises), "", ())
+    return write([request], models.generator(), explanation.settings.candidates)[0]
+
+
+def _deduction(step: TracedStep, sources: tuple[str, ...], hypothesis: str, elsewhere: tuple[str, ...]) -> Request:
     """Ask for a step's conclusion: with its cases if it has any, or else as HiSCG does."""
     cases = [found.case for found in step.cases]
     make_prompt = partial(prompts.case_prompt, cases=cases) if cases else prompts.connection_prompt

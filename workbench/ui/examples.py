@@ -1,0 +1,33 @@
+"""The problems that the page offers: the starter pack's, and EntailmentBank's dev questions once installed."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from workbench.data import bank, starter
+from workbench.proofs.problem import Problem
+
+
+@dataclass(frozen=True)
+class Example:
+    label: str
+    problem: Problem
+
+    def facts(self, only_leaves: bool) -> str:
+        leaves = self.problem.reference().leaves
+        return "\n".join(text for node, text in self.problem.facts.items() if node in leaves or not only_leaves)
+
+
+def examples() -> dict[str, Example]:
+    return _examples(bank.is_installed())
+
+
+@cache
+def _examples(with_bank: bool) -> dict[str, Example]:
+    found = [Example(f"{problem.id.split('-')[0].title()}: {problem.question}", problem) for problem in starter.examples()]
+    if with_bank:
+        found += [Example(f"Dev: {problem.question} ({problem.id})", problem) for problem in bank.load_split("dev", 2)]
+    return {example.problem.id: example for example in found}
+
+
+def example_choices() -> list[tuple[str, str]]:
+    return [(example.label, key) for key, example in examples().items()]
