@@ -54,8 +54,9 @@ class CaseBase:
         self._patterns = torch.tensor([PATTERNS.index(case.pattern) for case in self.cases])
         self._answers: dict[str | frozenset[str], list[int]] = defaultdict(list)
         for index, case in enumerate(cases):
-            for key in (*case.hypotheses, canonical(case.conclusion), _premise_key(case.premises)):
-                self._answers[key].append(index)
+            self._answers[_premise_key(case.premises)].append(index)
+            for goal in case.hypotheses | {canonical(case.conclusion)}:
+                self._answers[goal].append(index)
 
     def retrieve(
         self, embedding: Tensor, pattern: str, count: int, *, premises: Sequence[str], hypothesis: str

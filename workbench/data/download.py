@@ -38,7 +38,10 @@ def install(source: str = UPSTREAM, expected: Mapping[str, str] | None = None) -
     staging = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f"{target.name}.lock")), httpx.Client(follow_redirects=True, timeout=30) as client:
+        with (
+            FileLock(target.with_name(f"{target.name}.lock")),
+            httpx.Client(follow_redirects=True, timeout=30) as client,
+        ):
             absent = [
                 name
                 for name, digest in tqdm(wanted.items(), "Fetching EntailmentBank", unit="file", delay=0.5)

@@ -71,7 +71,7 @@ def _intermediates_f1(
     predicted: Sequence[Step], reference: Sequence[Step], alignment: Mapping[str, Step | None], judge: Judge
 ) -> float:
     texts = {step.id: _normalised(step.conclusion) for step in predicted}
-    pairs = {texts[node]: match and _normalised(match.conclusion) for node, match in alignment.items()}
+    pairs = {texts[node]: _normalised(match.conclusion) if match else None for node, match in alignment.items()}
     accepted = [gold for text, gold in pairs.items() if gold is not None and judge(text, gold)]
     if not accepted:
         return 0.0

@@ -40,7 +40,9 @@ def read_predictions(path: Path, expected_rows: int) -> list[Prediction]:
         return [_from_json(row, f"{path}, row {number}") for number, row in enumerate(read_json_lines(path), 1)]
     lines = [line.strip().strip('"') for line in split_lines(read_text(path).removesuffix("\n"))]
     if not any("->" in line or "$proof$" in line for line in lines):
-        raise WorkbenchError(f"{path} holds no proofs. Each line should look like `{PROOF_PREFIX}sent1 & sent2 -> ...`.")
+        raise WorkbenchError(
+            f"{path} holds no proofs. Each line should look like `{PROOF_PREFIX}sent1 & sent2 -> ...`."
+        )
     # A blank line is an empty proof only where the file would be short without it.
     return [Prediction(line) for line in lines if line or len(lines) == expected_rows]
 

@@ -11,7 +11,11 @@ from workbench.figures.labels import PATTERN_NAMES
 from workbench.figures.scatter import add_points, blank_figure, hover_text
 
 MOST_POINTS = 1500  # more only slows the page
-_MARKERS = {"substitution": ("circle", "#1c7ed6"), "conjunction": ("square", "#e8a200"), "if_then": ("diamond", "#12a594")}
+_MARKERS = {
+    "substitution": ("circle", "#1c7ed6"),
+    "conjunction": ("square", "#e8a200"),
+    "if_then": ("diamond", "#12a594"),
+}
 
 
 def onto_prototype_plane(embeddings: Tensor, prototypes: Tensor) -> list[list[float]]:
@@ -37,7 +41,9 @@ def case_map(base: CaseBase, prototypes: Tensor, listed: Sequence[int] = ()) -> 
             hoverinfo="text",
         )
     ring = {"symbol": "circle-open", "size": 13, "color": "#e03131", "line": {"width": 2}}
-    add_points(figure, [points[row] for row in listed], name="Search result", mode="markers", marker=ring, hoverinfo="skip")
+    add_points(
+        figure, [points[row] for row in listed], name="Search result", mode="markers", marker=ring, hoverinfo="skip"
+    )
     stars = {"symbol": "star", "size": 24, "color": [colour for _, colour in _MARKERS.values()]}
     add_points(
         figure,

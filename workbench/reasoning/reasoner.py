@@ -64,7 +64,8 @@ class Reasoner:
             given = _by_id(facts)
             ids, candidates = self._read(hypothesis, given, use_all)
             threshold = settings.fact_threshold
-        rows, scores = list(range(len(ids))), []
+        rows = list(range(len(ids)))
+        scores: list[float] = []
         if not use_all:
             controller = models.controller(settings.hierarchical)
             rows, scores = selection.choose_leaves(candidates, controller, threshold, settings.max_depth)

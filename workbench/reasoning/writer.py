@@ -40,7 +40,9 @@ class TreeWriter:
     def _conclude(self, planned: Sequence[PlannedStep]) -> list[TracedStep]:
         steps = self._with_cases(planned)
         requests = {
-            step.id: _deduction(step, self._sources(plan), self._start.hypothesis, self._leaves_outside(plan.conclusion))
+            step.id: _deduction(
+                step, self._sources(plan), self._start.hypothesis, self._leaves_outside(plan.conclusion)
+            )
             for step, plan in zip(steps, planned, strict=True)
             if step.id != ROOT and step.id not in self._abduced
         }

@@ -57,7 +57,10 @@ def batch_loss(encoder: Encoder, batch: Sequence[tuple[Problem, list[str]]]) -> 
     sentences = sorted(distinct, key=lambda text: (len(text), text))
     with mixed_precision():
         vectors = torch.cat(
-            [encoder.forward([words(text) for text in sentences[at : at + 40]])[0] for at in range(0, len(sentences), 40)]
+            [
+                encoder.forward([words(text) for text in sentences[at : at + 40]])[0]
+                for at in range(0, len(sentences), 40)
+            ]
         )
     row = {text: index for index, text in enumerate(sentences)}
     losses = []

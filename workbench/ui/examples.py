@@ -23,7 +23,9 @@ def examples() -> dict[str, Example]:
 
 @cache
 def _examples(with_bank: bool) -> dict[str, Example]:
-    found = [Example(f"{problem.id.split('-')[0].title()}: {problem.question}", problem) for problem in starter.examples()]
+    found = [
+        Example(f"{problem.id.split('-')[0].title()}: {problem.question}", problem) for problem in starter.examples()
+    ]
     if with_bank:
         found += [Example(f"Dev: {problem.question} ({problem.id})", problem) for problem in bank.load_split("dev", 2)]
     return {example.problem.id: example for example in found}

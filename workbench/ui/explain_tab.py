@@ -50,8 +50,8 @@ class ExplainTab:
         form = self.form
         views = [self.explanation, self.selected, self.status, self.tree, self.step, self.facts, form.cancel]
         # One search at a time, as each already uses every core. Other events have queues of their own.
-        search = {"fn": self._explain, "inputs": form.inputs, "outputs": views, "concurrency_id": "search"} | QUICK
-        runs = [form.explain.click(**search), form.example_loaded.success(**search)]
+        triggers = [form.explain.click, form.example_loaded.success]
+        runs = [on(self._explain, form.inputs, views, concurrency_id="search", **QUICK) for on in triggers]
         cancelled = form.cancel.click(None, cancels=runs, api_visibility="private")
         cancelled.then(self._cancelled, self.explanation, [self.status, form.cancel], **QUICK)
         clicked = self.tree.click(self._select, self.explanation, [self.selected, self.step], **QUICK)

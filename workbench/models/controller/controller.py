@@ -27,7 +27,7 @@ class Controller(nn.Module):
         self.lexicon = lexicon
         self.ranker = Ranker()
         self.fact_scorers = nn.ModuleList(FactScorer(encoder_width) for _ in range(fact_scorers))
-        self.step_scorers = nn.ModuleList(StepScorer(encoder_width) for _ in range(step_scorers))
+        self.step_scorers = nn.ModuleList(StepScorer() for _ in range(step_scorers))
 
     @classmethod
     def load(cls, checkpoint: Checkpoint) -> "Controller":

@@ -102,17 +102,17 @@ class Layer(nn.Module):
 
 
 class GraphReader(nn.Module):
-    def __init__(self, encoder_width: int) -> None:
+    def __init__(self, encoder_width: int | None) -> None:
+        """Without `encoder_width` it sees how words and sentences relate, but not the word vectors themselves."""
         super().__init__()
         self.stem = nn.Embedding(KNOWN_STEMS + 1, WORD)
         nn.init.normal_(self.stem.weight, std=0.1)
-        self.word_meaning = nn.Linear(encoder_width, WORD, bias=False)
+        self.word_meaning = nn.Linear(encoder_width, WORD, bias=False) if encoder_width else None
         self.word = nn.Linear(WORD_FEATURES + MATCH_KINDS + 1, WORD)
-        self.sentence_meaning = nn.Linear(encoder_width, NODE, bias=False)
         self.node = nn.Linear(3 + _PAIR_FEATURES, NODE)
         self.pair = nn.Linear(_PAIR_FEATURES, PAIR)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        # What a sentence is about is easy to memorise and does not transfer, so it is often hidden.
+        # What a word means is easy to memorise and does not transfer, so it is often hidden.
         self.hide = nn.Dropout1d(0.3)
         self.dropout = nn.Dropout(0.1)
 
@@ -121,9 +121,9 @@ class GraphReader(nn.Module):
         is_goal = torch.zeros_like(reading.retrieval[..., :1]).index_fill(1, torch.tensor(0), 1.0)
         features = pair_features(reading)
         words = self.word(torch.cat([reading.word_features, reading.match[:, :, 0], reading.owner[..., :1]], -1))
-        words = words + self.hide(self.stem(reading.word_ids) + self.word_meaning(reading.word_vectors))
+        meaning = self.word_meaning(reading.word_vectors) if self.word_meaning else 0
+        words = words + self.hide(self.stem(reading.word_ids) + meaning)
         nodes = self.node(torch.cat([is_goal, reading.retrieval, features[:, :, 0]], -1))
-        nodes = nodes + self.hide(self.sentence_meaning(reading.vectors))
         graph = Graph(reading, self.dropout(nodes), self.pair(features), self.dropout(words))
         for layer in self.layers:
             graph = layer(graph, present)

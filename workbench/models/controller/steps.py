@@ -62,9 +62,9 @@ def is_abductive(move: Move) -> bool:
 
 
 class StepScorer(nn.Module):
-    def __init__(self, encoder_width: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.reader = GraphReader(encoder_width)
+        self.reader = GraphReader(None)  # with word vectors it memorises the few training trees
         self.word_value = nn.Linear(WORD, 2 * _WORD_VALUES)
         self.direction = nn.Linear(NODE, 16)
         self.group = mlp(2 * NODE + 2 * PAIR + 2 * _WORD_VALUES + 6, NODE, 3 * _GROUP)
@@ -90,10 +90,11 @@ class StepScorer(nn.Module):
         kept_values, link_values = (self.word_value(graph.words) / copies).chunk(2, -1)
         directions = self.direction(graph.nodes)
         distance = (normalize(inside @ directions, dim=-1) - normalize(directions[:, :1], dim=-1)).norm(dim=-1)
+        within = graph.mean_pair(inside, inside)
         features = [
             inside @ graph.nodes / size.clamp(min=1),
             (graph.nodes[:, None] - 9 * (1 - inside[..., None])).amax(2),
-            graph.mean_pair(inside, inside),
+            within,
             graph.mean_pair(inside, outside),
             (has * for_goal) @ kept_values / 2,
             (has * for_others) @ kept_values,
@@ -110,11 +111,9 @@ class StepScorer(nn.Module):
         first, second, third = (has[:, column] for column in moves.premises.T)
         shared = first * second + (first + second - 2 * first * second) * third  # words in two or more premises
         still_needed = for_others[:, moves.conclusions]
-        pair_sums = graph.mean_pair(inside, inside) * size * (size - 1)
         pair_counts = size * (size - 1)
-        across = [
-            total[:, moves.conclusions] - total[:, moves.premises].sum(2) for total in (pair_sums, pair_counts)
-        ]
+        pair_sums = within * pair_counts
+        across = [total[:, moves.conclusions] - total[:, moves.premises].sum(2) for total in (pair_sums, pair_counts)]
         links = [
             across[0] / across[1].clamp(min=1),
             (shared * for_goal) @ link_values,

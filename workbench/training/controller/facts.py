@@ -23,6 +23,7 @@ class Choice:
 
     reading: Reading
     depths: Tensor  # [fact]: a leaf's distance from the root, 0 for a distractor
+    complete: bool = True  # whether every leaf is among them
 
 
 def fact_loss(logits: Tensor, depths: Tensor) -> Tensor:
@@ -45,7 +46,7 @@ def batch_loss(scorer: FactScorer, choices: Sequence[Choice]) -> Tensor:
     set_loss = -set_logits.masked_fill(is_repeat, -1e4).log_softmax(-1)[:, 0]
     size = right.sum((1, 2))
     # A large set is rarely among its rivals, and would only teach the scorer to prefer unlikely sets.
-    in_reach = (size >= 2) & (is_repeat.any(1) | (size <= 4))
+    in_reach = torch.tensor([choice.complete for choice in choices]) & (is_repeat.any(1) | (size <= 4))
     return fact_loss(logits, depths) + 0.5 * (set_loss * in_reach).mean()
 
 
@@ -73,7 +74,7 @@ def train(scorer: FactScorer, trees: Sequence[Worked], retrieved: Sequence[Choic
         lambda batch: batch_loss(scorer, batch),
         job=job,
         name=name,
-        epochs=8,
+        epochs=12,
         learning_rate=3e-3,
         weight_decay=0.1,
     )

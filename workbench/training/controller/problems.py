@@ -33,7 +33,7 @@ class Worked:
     def frontier(self, goal: int, closed: Iterable[int] = ()) -> dict[int, int]:
         """The leaves under `goal` and their depths, with the `closed` conclusions standing as leaves."""
         closed = set(closed)
-        depths = {}
+        depths: dict[int, int] = {}
         for premise in self.premises[goal]:
             below = {premise: 0} if premise in closed or premise in self.leaves else self.frontier(premise, closed)
             depths |= {leaf: depth + 1 for leaf, depth in below.items()}

@@ -26,6 +26,7 @@ class Pool:
     facts: list[str]
     features: Tensor
     depths: Tensor  # a leaf's distance from the root, 0 for any other fact
+    leaves: int  # in the whole tree
 
     @classmethod
     def of(cls, problem: Problem, index: FactIndex, vector: Tensor) -> "Pool":
@@ -33,14 +34,16 @@ class Pool:
         depth = {canonical(problem.facts[leaf]): tree.depth_of[leaf] for leaf in sorted(tree.leaves)}
         rows, features = index.candidates(problem.hypothesis, vector)
         facts = [index.facts[row] for row in rows.tolist()]
-        return cls(problem.hypothesis, facts, features, torch.tensor([depth.get(canonical(fact), 0) for fact in facts]))
+        depths = torch.tensor([depth.get(canonical(fact), 0) for fact in facts])
+        return cls(problem.hypothesis, facts, features, depths, len(depth))
 
     @torch.no_grad()
     def best(self, ranker: Ranker, encoder: Encoder, lexicon: Lexicon) -> Choice:
         """The top of the pool, for the fact scorers to learn from."""
         scores, rows = ranker(self.features).topk(min(REFINED + 5, len(self.facts)))
         sentences = encoder.encode([self.hypothesis, *(self.facts[row] for row in rows.tolist())])
-        return Choice(read(sentences, lexicon, scores.tolist()), self.depths[rows])
+        depths = self.depths[rows]
+        return Choice(read(sentences, lexicon, scores.tolist()), depths, int(depths.count_nonzero()) >= self.leaves)
 
 
 def train(ranker: Ranker, pools: Sequence[Pool], job: Job, name: str) -> None:

@@ -23,11 +23,11 @@ from workbench.training.loop import Job, save_config
 
 
 def train_hierarchical(job: Job) -> None:
-    _train(job, "controller", held_out_encoders(replace(job, epochs=None)), fact_scorers=3, step_scorers=4)
+    _train(job, "controller", held_out_encoders(replace(job, epochs=None)), fact_scorers=4, step_scorers=5)
 
 
 def train_base(job: Job) -> None:
-    _train(job, "controller-base", [Encoder.base(BACKBONE)] * FOLDS, fact_scorers=1, step_scorers=1)
+    _train(job, "controller-base", [Encoder.base(BACKBONE)] * FOLDS, fact_scorers=2, step_scorers=2)
 
 
 def _train(job: Job, name: str, encoders: Sequence[Encoder], **ensemble: int) -> None:

@@ -141,7 +141,7 @@ def train(scorer: StepScorer, trees: Sequence[Worked], job: Job, name: str) -> N
         lambda batch: batch_loss(scorer, batch) * len(batch) / 16,
         job=job,
         name=name,
-        epochs=8,
+        epochs=6,
         learning_rate=3e-3,
         weight_decay=0.1,
     )

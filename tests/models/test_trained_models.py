@@ -1,0 +1,84 @@
+import pytest
+import torch
+
+from workbench.cases.prompts import connection_prompt
+from workbench.data import starter
+from workbench.models.checkpoint import Checkpoint
+from workbench.models.controller.reading import read, stack
+from workbench.models.generator import load_reference
+from workbench.paths import CHECKPOINTS
+from workbench.proofs.step import PATTERNS
+from workbench.proofs.words import token_f1
+from workbench.reasoning import models
+
+
+def reading_of(sentences):
+    return read(models.encoder(True).encode(sentences), models.controller(True).lexicon)
+
+
+def test_checkpoints_have_cards_and_fit_the_budget():
+    sizes = [file.stat().st_size for file in CHECKPOINTS.rglob("*") if file.is_file()]
+    assert max(sizes) < 45e6
+    assert sum(sizes) < 80e6
+    assert all((folder / "README.md").is_file() for folder in CHECKPOINTS.iterdir())
+
+
+def test_the_encoder_ignores_case_and_punctuation():
+    first, second = models.encoder(True).embed(["Ice is cold; hard.", "ice is cold / hard"])
+    assert torch.allclose(first, second, atol=1e-6)
+
+
+def test_the_hierarchical_encoder_sets_leaves_further_above_distractors():
+    def margin(encoder):
+        total = 0
+        for problem in starter.examples():
+            goal, *facts = encoder.embed([problem.hypothesis, *problem.facts.values()])
+            is_leaf = torch.tensor([node in problem.reference().leaves for node in problem.facts])
+            cosines = torch.stack(facts) @ goal
+            total += cosines[is_leaf].mean() - cosines[~is_leaf].mean()
+        return total
+
+    assert margin(models.encoder(True)) > margin(models.encoder(False))
+
+
+def test_fact_scores_follow_the_facts_when_they_are_reordered(example):
+    facts, controller = list(example.facts.values()), models.controller(True)
+    forwards, backwards = (controller.fact_scores(reading_of([example.hypothesis, *f])) for f in (facts, facts[::-1]))
+    assert torch.allclose(forwards, backwards.flip(0), atol=1e-4)
+
+
+def test_padding_changes_no_score(example):
+    whole = reading_of([example.hypothesis, *example.facts.values()])
+    part, scorer = whole.select([0, 1, 2, 3]), models.controller(True).facts[0]
+    alone, padded = (scorer.fact_logits(scorer.reader(stack(batch)))[0, :3] for batch in ([part], [part, whole]))
+    assert torch.allclose(alone, padded, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("premises", "pattern"),
+    [
+        (("A wren is a kind of bird.", "Birds have feathers."), "substitution"),
+        (("The kettle is red.", "The kettle is heavy."), "conjunction"),
+        (("If the oven is on, then the kitchen is warm.", "The oven is on."), "if_then"),
+    ],
+)
+def test_the_protonet_names_plain_patterns(premises, pattern):
+    probabilities = models.protonet().probabilities(models.protonet().embed([premises]))[0]
+    assert PATTERNS[probabilities.argmax()] == pattern
+
+
+def test_the_int8_generator_agrees_with_fp32():
+    prompts = [connection_prompt(next(problem.worked_steps())[0]) for problem in starter.examples()[:16]]
+    model, tokenizer = load_reference(Checkpoint.find("generator"))
+    output = model.generate(**tokenizer(prompts, padding=True, return_tensors="pt"), max_new_tokens=60)
+    reference = tokenizer.batch_decode(output, skip_special_tokens=True)
+    ours = [beams[0].text for beams in models.generator().generate(prompts, 1)]
+    assert sum(map(token_f1, ours, reference)) / len(prompts) > 0.9
+
+
+def test_the_verifier_tells_entailment_from_contradiction():
+    premises = ["A wren is a bird", "Birds lay eggs"]
+    follows, contradicts = models.verifier().validity(
+        [(premises, "A wren lays eggs"), (premises, "A wren lays no eggs")]
+    )
+    assert follows > 0.5 > contradicts
