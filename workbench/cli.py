@@ -88,6 +88,12 @@ def train(args: argparse.Namespace) -> None:
     print(f"Wrote {args.out / args.model}. Set WORKBENCH_CHECKPOINTS={args.out} to use it.")
 
 
+def bench(_: argparse.Namespace) -> None:
+    from workbench.benchmark import report
+
+    print("\n".join(report()))
+
+
 def _corpus(name: str) -> Any:
     from workbench.data.files import read_facts
     from workbench.data.limits import MAX_CORPUS_FACTS, check_facts
@@ -155,6 +161,8 @@ def build_parser() -> Parser:
     sub.add_argument("--out", type=Path, default=Path("trained"), metavar="FOLDER", help="default: trained")
     sub.add_argument("--seed", type=int, default=0)
     sub.add_argument("--epochs", type=int, help="default: as in the model's card")
+
+    command(bench, "time the reasoner beside a T5-large")
     return parser
 
 

@@ -1,6 +1,7 @@
 """The generator: a tuned sequence-to-sequence model, run as int8 on CTranslate2."""
 
 import tempfile
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,10 @@ def load_reference(checkpoint: Checkpoint) -> tuple[Any, Any]:
     """The generator in fp32 torch, and its tokenizer."""
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    model = checkpoint.adapt(checkpoint.backbone.load(AutoModelForSeq2SeqLM.from_pretrained))
+    # flan-t5's output layer is rightly untied from its embeddings, which peft remarks on.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
+        model = checkpoint.adapt(checkpoint.backbone.load(AutoModelForSeq2SeqLM.from_pretrained))
     return model, checkpoint.backbone.load(AutoTokenizer.from_pretrained)
 
 

@@ -13,7 +13,7 @@ from workbench.models.encoder import Encoder
 from workbench.proofs.words import canonical
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Corpus:
     facts: tuple[str, ...]  # distinct, in an order that does not depend on the order given
     precedents: tuple[tuple[str, tuple[str, ...]], ...] = ()  # training hypotheses, each with its leaves

@@ -48,7 +48,9 @@ def train(job: Job) -> None:
     adapted = add_adapter(protonet.model.transformers_model, rank=16, seed=job.seed)
 
     def make_episodes(rng: random.Random) -> list[list[Labelled]]:
-        shuffled: list[Labelled] = [(rng.sample(premises, len(premises)), label) for premises, label in rng.sample(steps, len(steps))]
+        shuffled: list[Labelled] = [
+            (rng.sample(premises, len(premises)), label) for premises, label in rng.sample(steps, len(steps))
+        ]
         # Dealing them out by pattern gives every episode every pattern.
         shuffled.sort(key=lambda step: step[1])
         count = len(steps) // STEPS_PER_EPISODE

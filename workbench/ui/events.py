@@ -12,6 +12,8 @@ from workbench.errors import WorkbenchError
 # Gradio drops a click made while the last is being handled, unless told otherwise.
 QUICK: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "trigger_mode": "always_last"}
 SLOW: dict[str, Any] = {"api_visibility": "private", "show_progress": "minimal"}
+# As a handler's default argument, this puts the progress of downloads and indexing on the page.
+TQDM_PROGRESS = gr.Progress(track_tqdm=True)
 
 
 @contextmanager

@@ -14,7 +14,8 @@ class Example:
 
     def facts(self, only_leaves: bool) -> str:
         leaves = self.problem.reference().leaves
-        return "\n".join(text for node, text in self.problem.facts.items() if node in leaves or not only_leaves)
+        # Bullets show where a wrapped fact ends. They are dropped when the box is read.
+        return "\n".join(f"• {text}" for node, text in self.problem.facts.items() if node in leaves or not only_leaves)
 
 
 def examples() -> dict[str, Example]:

@@ -14,7 +14,7 @@ from workbench.reasoning.reasoner import Reasoner
 from workbench.reasoning.trace import Explanation
 from workbench.reasoning.writer import conclude_last_step
 from workbench.ui import panels
-from workbench.ui.events import QUICK
+from workbench.ui.events import QUICK, TQDM_PROGRESS
 from workbench.ui.examples import examples
 from workbench.ui.problem_form import ProblemForm
 
@@ -51,20 +51,17 @@ class ExplainTab:
         views = [self.explanation, self.selected, self.status, self.tree, self.step, self.facts, form.cancel]
         # One search at a time, as each already uses every core. Other events have queues of their own.
         triggers = [form.explain.click, form.example_loaded.success]
-        runs = [on(self._explain, form.inputs, views, concurrency_id="search", **QUICK) for on in triggers]
+        options = QUICK | {"concurrency_id": "search", "show_progress": "minimal", "show_progress_on": self.status}
+        runs = [on(self._explain, form.inputs, views, **options) for on in triggers]
         cancelled = form.cancel.click(None, cancels=runs, api_visibility="private")
         cancelled.then(self._cancelled, self.explanation, [self.status, form.cancel], **QUICK)
         clicked = self.tree.click(self._select, self.explanation, [self.selected, self.step], **QUICK)
         self.step.submit(self._try_last_step, self.explanation, self.step, **QUICK)
-        gr.on(
-            [page.load, self.encoder.change, clicked.then, *(run.then for run in runs)],
-            self._draw_map,
-            [self.explanation, self.selected, self.encoder],
-            self.map,
-            **QUICK,
-        )
+        # The map is drawn after the run, so it never holds up the tree.
+        for on in (page.load, self.encoder.change, clicked.then, *(run.then for run in runs)):
+            on(self._draw_map, [self.explanation, self.selected, self.encoder], self.map, **QUICK)
 
-    def _explain(self, values: Updates) -> Iterator[Updates]:
+    def _explain(self, values: Updates, _: gr.Progress = TQDM_PROGRESS) -> Iterator[Updates]:
         yield {self.status: panels.notice("Reading the facts…"), self.form.cancel: gr.Button(interactive=True)}
         try:
             reasoner, hypothesis, facts, use_all = self.form.read(values)

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.reasoning import models
 from workbench.ui import panels
 from workbench.ui.cases_tab import cases_tab
-from workbench.ui.events import QUICK, SLOW, shown_to_the_user
+from workbench.ui.events import QUICK, SLOW, TQDM_PROGRESS, shown_to_the_user
 from workbench.ui.examples import example_choices
 from workbench.ui.explain_tab import ExplainTab
 from workbench.ui.problem_form import corpus_choices
@@ -68,7 +68,7 @@ def _dataset_views() -> tuple[str, gr.Button, gr.Dropdown, gr.Radio]:
     return _header(), download, gr.Dropdown(choices=example_choices()), gr.Radio(choices=corpus_choices())
 
 
-def _download(_: gr.Progress = gr.Progress(track_tqdm=True)) -> tuple[str, gr.Button, gr.Dropdown, gr.Radio]:  # noqa: B008
+def _download(_: gr.Progress = TQDM_PROGRESS) -> tuple[str, gr.Button, gr.Dropdown, gr.Radio]:
     with shown_to_the_user():
         install()
         views = _dataset_views()

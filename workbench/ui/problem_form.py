@@ -42,7 +42,7 @@ class ProblemForm:
             self.answer = gr.Textbox(first.problem.answer, label="Answer")
             to_statement = gr.Button("Turn into the hypothesis", size="sm")
         self.task = gr.Dropdown(_TASKS, value=CHOOSE, label="Task", filterable=False, elem_id="task")
-        self.facts = gr.Textbox(first.facts(False), label="Facts, one a line", lines=9, max_lines=9, autoscroll=False)
+        self.facts = gr.Textbox(first.facts(False), label="Facts, one a line", lines=11, max_lines=11, autoscroll=False)
         with gr.Column(visible=False) as corpus_fields:
             self.corpus = gr.Radio(corpus_choices(), value="starter", label="Corpus")
             self.upload = gr.File(label="A text file, one fact a line", height=110, visible=False)
