@@ -99,7 +99,7 @@ def test_main_path_shows_the_trace_in_all_four_views(page, reasoner):
 def test_the_tree_zooms_and_pans(page):
     root = page.locator("#node-hypothesis")
     fitted = root.bounding_box()
-    page.get_by_role("button", name="Zoom in").click()
+    page.locator("#tree").get_by_role("button", name="Zoom in").click()
     zoomed = root.bounding_box()
     assert zoomed["width"] > 1.2 * fitted["width"]
     page.locator("#tree svg").drag_to(page.locator("#tree svg"), target_position={"x": 40, "y": 40})

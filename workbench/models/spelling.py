@@ -47,7 +47,7 @@ def match_spelling(text: str, premises: Sequence[str], context: Iterable[str] = 
         text = text[0].upper() + text[1:]
     elif all(premise == premise.lower() for premise in premises):
         text = text.lower()
-    return f"{text}." if any(premise.rstrip().endswith(".") for premise in premises) else text
+    return f"{text}." if any(premise.rstrip().endswith((".", "?", "!")) for premise in premises) else text
 
 
 def _spellings(sentences: Iterable[str]) -> dict[str, list[str]]:
