@@ -1,6 +1,7 @@
 """The `workbench` command. Each command imports what it needs, as torch takes seconds to load."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -176,6 +177,8 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON, DOT and SVG are UTF-8, whatever the locale
     try:
         args.run(args)
     except (WorkbenchError, OSError) as error:

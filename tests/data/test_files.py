@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from workbench import WorkbenchError
 from workbench.data import files
@@ -14,6 +16,19 @@ FACTS = ["Zoë's café is at 40 °C.", "1.5 litres is more than 1 litre.", "-5 i
 def test_a_file_gives_the_same_facts_however_it_was_saved(tmp_path, encoding, line_end):
     (tmp_path / "facts.txt").write_bytes(line_end.join(FACTS).encode(encoding))
     assert read_facts(tmp_path / "facts.txt") == FACTS
+
+
+@given(
+    st.lists(st.sampled_from([*FACTS, "東京", "CO₂", "👩‍🔧", "№ 28", "<b>", "→", "é", "Ω", "“", "$", "x"]), min_size=1)
+)
+def test_utf_8_is_never_mistaken_for_another_encoding(tmp_path_factory, pieces):
+    file = tmp_path_factory.getbasetemp() / "utf8.txt"
+    file.write_text(" ".join(pieces), encoding="utf-8")
+    assert files.read_text(file) == " ".join(pieces)
+
+
+def test_no_break_spaces_are_spaces():
+    assert parse_facts("Ice\xa0is\xa0cold.") == ["Ice is cold."]
 
 
 @pytest.mark.parametrize("mark", ["- ", "• ", "* ", "{}. ", "{}) ", "sent{}: ", "  "])

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from workbench.data.limits import MAX_FILE_BYTES
 from workbench.errors import WorkbenchError
@@ -22,15 +22,17 @@ def read_text(path: Path) -> str:
         raise WorkbenchError(f"Can't read {path}: {error.strerror}.") from error
     if len(content) > MAX_FILE_BYTES:
         raise WorkbenchError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
-    if match is None or "\0" in str(match):
+    # A byte-order mark, then these in order. Detectors that guess by statistics misread short UTF-8 files.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise WorkbenchError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return str(match)
+    return text
 
 
 def split_lines(text: str) -> list[str]:
+    """The lines, with the no-break spaces of text copied from the web made plain."""
     # Not str.splitlines, which also breaks at characters that JSON strings may hold.
-    return _LINE_END.split(text)
+    return _LINE_END.split(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def read_json_lines(path: Path) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from workbench.models.checkpoint import Backbone, Checkpoint
+from workbench.models.precision import FASTEST
 from workbench.proofs.words import STOP_WORDS, stem, words
 
 MAX_TOKENS = 512
@@ -26,16 +27,16 @@ class Encoded:
 
 class Encoder:
     def __init__(self, model: Any, fingerprint: str) -> None:
-        self.model = model
+        self.model = model.to(FASTEST).eval()
         self.fingerprint = fingerprint
 
     @classmethod
     def base(cls, backbone: Backbone) -> "Encoder":
-        return cls(backbone.load(SentenceTransformer, device="cpu").eval(), backbone.revision[:16])
+        return cls(backbone.load(SentenceTransformer, device="cpu"), backbone.revision[:16])
 
     @classmethod
     def tuned(cls, checkpoint: Checkpoint) -> "Encoder":
-        model = cls.base(checkpoint.backbone).model
+        model = checkpoint.backbone.load(SentenceTransformer, device="cpu")
         checkpoint.adapt(model.transformers_model)
         return cls(model, checkpoint.fingerprint)
 

@@ -27,7 +27,7 @@ class Settings:
     corpus_fact_threshold: float = 0.001  # the same, for facts retrieved from a corpus
     top_p: float = 1.0  # the share of each state's deductive steps that is tried
     abductive_top_p: float = 0.0
-    beam_size: int = 16
+    beam_size: int = 8
     max_depth: int = 12
     max_premises: int = 3
     cases_retrieved: int = 10

@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from workbench.errors import WorkbenchError
 from workbench.models.checkpoint import Checkpoint
+from workbench.models.precision import FASTEST, HAS_FAST_BFLOAT16
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN_SAVES = 60
 WARM_UP_SHARE = 0.05
-HAS_FAST_BFLOAT16 = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
 
 
 @dataclass(frozen=True)
@@ -109,14 +109,12 @@ def in_batches(
     return rng.sample(batches, len(batches))
 
 
-def add_adapter(backbone: Any, rank: int, seed: int, targets: str | list[str] = "all-linear") -> Any:
+def add_adapter(backbone: Any, rank: int, seed: int) -> Any:
     """Freeze `backbone` and give it a LoRA adapter, in place. Run it under `mixed_precision`."""
     from peft import LoraConfig, get_peft_model
 
     torch.manual_seed(seed)
-    if HAS_FAST_BFLOAT16:
-        backbone.to(torch.bfloat16)
-    adapted = get_peft_model(backbone, LoraConfig(r=rank, lora_alpha=rank, target_modules=targets))
+    adapted = get_peft_model(backbone.to(FASTEST), LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear"))
     for module in adapted.modules():
         if hasattr(module, "cast_input_dtype_enabled"):
             module.cast_input_dtype_enabled = False  # autocast would only cast it back

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from workbench.data import bank, starter
+from workbench.models.checkpoint import Checkpoint
 from workbench.models.encoder import Encoder
 from workbench.models.protonet import ProtoNet, pattern_logits, prototypes_of
 from workbench.proofs.step import PATTERNS
@@ -76,13 +77,13 @@ def train(job: Job) -> None:
     save_adapter(adapted, folder)
     save_file({"prototypes": prototypes}, folder / "prototypes.safetensors")
     save_config(folder, {"backbone": asdict(BACKBONE), "seed": job.seed, "patterns": PATTERNS})
+    print(_dev_accuracy(ProtoNet.load(Checkpoint(folder))))
 
 
-def measure(job: Job) -> dict[str, float]:
-    protonet = ProtoNet.load(job.find("protonet"))
-    premises, labels = zip(*labelled_steps("dev"), strict=True)
-    predicted = protonet.probabilities(protonet.embed(premises)).argmax(1)
-    return {
-        "accuracy": 100 * (predicted == torch.tensor(labels)).float().mean().item(),
-        "majority_class": 100 * max(Counter(labels).values()) / len(labels),
-    }
+def _dev_accuracy(protonet: ProtoNet) -> str:
+    if not (steps := labelled_steps("dev")):
+        return "There are no labelled dev steps to measure on."
+    premises, labels = zip(*steps, strict=True)
+    right = protonet.probabilities(protonet.embed(premises)).argmax(1) == torch.tensor(labels)
+    majority = max(Counter(labels).values()) / len(labels)
+    return f"Accuracy on {len(labels)} labelled dev steps: {right.float().mean():.1%} (majority class {majority:.1%})."

@@ -1,0 +1,6 @@
+"""Backbones run in bfloat16 on CPUs that have instructions for it, and in fp32 on the rest."""
+
+import torch
+
+HAS_FAST_BFLOAT16 = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+FASTEST = torch.bfloat16 if HAS_FAST_BFLOAT16 else torch.float32
