@@ -43,6 +43,8 @@ def test_train_writes_a_checkpoint_that_loads(model, small_bank, tmp_path, monke
     problems, steps = starter.training_problems()[:4], starter.labelled_steps()[::6]
     monkeypatch.setattr(starter, "training_problems", lambda: problems)
     monkeypatch.setattr(starter, "labelled_steps", lambda: steps)
+    monkeypatch.setattr(starter, "training_steps", lambda: steps[:4])
+    monkeypatch.setattr(starter, "training_statements", list)
     assert main(["train", model, "--out", str(tmp_path), "--epochs", "1"]) == 0
     checkpoint = Checkpoint.find(model, tmp_path)
     assert checkpoint.folder == tmp_path / model

@@ -20,9 +20,9 @@ FACTS = ["Zoë drives a lorry.", "A lorry is a kind of heavy vehicle.", "Whoever
 
 
 @pytest.fixture(scope="module")
-def url():
+def app():
     app = workbench_page.launch(prevent_thread_lock=True, quiet=True)
-    yield app.local_url
+    yield app
     app.close()
 
 
@@ -33,7 +33,8 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, url):
+def page(browser, app):
+    url = app.local_url
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     faults = []
     page.on("pageerror", faults.append)
@@ -119,6 +120,16 @@ def test_cancel_keeps_the_tree_so_far(page, monkeypatch):
     expect(page.locator("#tree .node")).to_have_count(4)
     page.get_by_role("button", name="Explain").click()
     wait_for_tree(page, HYPOTHESIS)
+
+
+def test_a_tree_that_the_server_forgot_is_not_mistaken_for_another(page, app):
+    explain(page, HYPOTHESIS, FACTS)
+    wait_for_tree(page, HYPOTHESIS)
+    expect(page.locator("#sentence-map .scatterlayer .point")).to_have_count(5)
+    app.state_holder.session_data.clear()
+    page.locator("#node-hypothesis").click()
+    expect(page.get_by_text("The server no longer has this tree")).to_be_visible()
+    expect(page.locator("#step")).not_to_contain_text("shout")
 
 
 def test_bad_input_is_explained_and_kept(page):

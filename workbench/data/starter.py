@@ -19,12 +19,24 @@ def training_problems() -> list[Problem]:
 
 def labelled_steps() -> list[tuple[tuple[str, ...], str, str]]:
     """The premises, conclusion and pattern of each starter case."""
-    rows = read_json_lines(ASSETS / "starter" / "cases.jsonl")
-    return [(tuple(row["premises"]), row["conclusion"], row["pattern"]) for row in rows]
+    return _steps(ASSETS / "starter" / "cases.jsonl")
+
+
+def training_steps() -> list[tuple[tuple[str, ...], str, str]]:
+    return _steps(ASSETS / "training" / "steps.jsonl")
+
+
+def training_statements() -> list[Problem]:
+    rows = read_json_lines(ASSETS / "training" / "statements.jsonl")
+    return [Problem("", row["statement"], {}, "", row["question"], row["answer"]) for row in rows]
 
 
 def corpus() -> list[str]:
     return read_facts(ASSETS / "starter" / "corpus.txt")
+
+
+def _steps(path: Path) -> list[tuple[tuple[str, ...], str, str]]:
+    return [(tuple(row["premises"]), row["conclusion"], row["pattern"]) for row in read_json_lines(path)]
 
 
 def _problems(path: Path) -> list[Problem]:

@@ -9,6 +9,7 @@ from workbench.proofs.words import WORD
 
 # A run without spaces, less any closing punctuation.
 _CHUNK = re.compile(r"\S*[^\s.,!?]")
+_SENTENCE_END = re.compile(r"[.?!]\s")
 _STAND_IN = re.compile(r"\bX\d+\b", re.IGNORECASE)
 
 
@@ -52,7 +53,7 @@ def match_spelling(text: str, premises: Sequence[str], context: Iterable[str] = 
 
 def _spellings(sentences: Iterable[str]) -> dict[str, list[str]]:
     spellings = defaultdict(list)
-    for sentence in sentences:
+    for sentence in (part for text in sentences for part in _SENTENCE_END.split(text)):
         for position, word in enumerate(WORD.findall(sentence)):
             # A capital that opens a sentence says nothing about the word.
             if position or not word.istitle():

@@ -11,7 +11,7 @@ from workbench.proofs.words import canonical, content_stems, words
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 KEEPS_NEEDED_WORDS = 0.5
 DROPS_SPENT_WORDS = 0.1
-INVENTS_A_WORD = 0.03
+INVENTS_A_WORD = 0.1
 FAULT = 10.0
 
 

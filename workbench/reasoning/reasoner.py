@@ -21,6 +21,7 @@ from workbench.reasoning.trace import Explanation
 from workbench.reasoning.writer import TreeWriter
 
 Facts = Iterable[str] | Mapping[str, str] | Corpus
+STATEMENT_CANDIDATES = 8
 
 
 class Reasoner:
@@ -51,8 +52,9 @@ class Reasoner:
         """A question and its answer as one sentence, to serve as a hypothesis."""
         check_sentence(question, "The question", MAX_QUESTION_CHARACTERS)
         check_sentence(answer, "The answer")
-        request = Request((question, answer), lambda texts: prompts.statement_prompt(*texts), elsewhere=(answer,))
-        return write([request], models.generator(), self.settings.candidates)[0].text
+        sources = (question, answer)
+        request = Request(sources, lambda texts: prompts.statement_prompt(*texts), elsewhere=sources)
+        return write([request], models.generator(), STATEMENT_CANDIDATES)[0].text
 
     def _choose_leaves(self, hypothesis: str, facts: Facts, use_all: bool) -> tuple[Explanation, Candidates]:
         settings = self.settings

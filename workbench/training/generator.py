@@ -2,10 +2,13 @@
 
 import random
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import torch
+from peft import set_peft_model_state_dict
+from safetensors.torch import load_file
 from torch import Tensor
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -50,7 +53,14 @@ class Curriculum:
         self.everyday = _lessons(everyday, {})
         self.everyday += [Lesson(case.premises, case.conclusion, "", case.pattern) for case in starter_cases()]
         self.questions = [problem for problem in science if _restates_its_question(problem)] + everyday
+        self.science_share = 1.0
         self._embeddings: dict[tuple[str, ...], Tensor] = {}
+
+    def turn_to_everyday_text(self) -> None:
+        """For the last stage: more text from outside science, and only statements that add and drop nothing."""
+        self.everyday += [Lesson(premises, text, "", pattern) for premises, text, pattern in starter.training_steps()]
+        self.questions = starter.training_problems() + starter.training_statements()
+        self.science_share = 0.4
 
     def draw(self, rng: random.Random) -> Iterator[tuple[str, str]]:
         silver = [
@@ -58,6 +68,8 @@ class Curriculum:
             for step in synthetic_steps(self.corpus, SYNTHETIC_PER_RULE, rng)
         ]
         lessons = self.science + self.everyday + silver
+        if self.science_share < 1:
+            lessons = self.everyday + [lesson for lesson in self.science + silver if rng.random() < self.science_share]
         unseen = list(dict.fromkeys(lesson.premises for lesson in lessons if lesson.premises not in self._embeddings))
         if unseen:
             self._embeddings.update(zip(unseen, self.protonet.embed(unseen), strict=True))
@@ -98,9 +110,17 @@ def train(job: Job) -> None:
         with mixed_precision():
             return model(**sources, labels=labels, use_cache=False).loss
 
-    fit(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
+    first_stage = job.work / f"generator-seed{job.seed}-epochs{job.epochs}"
+    if not (first_stage / "config.json").exists():
+        fit(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
+        save_adapter(model, first_stage)
+        save_config(first_stage, {})
+    set_peft_model_state_dict(model, load_file(first_stage / "adapter_model.safetensors"))
+    lessons.turn_to_everyday_text()
+    fit(model, make_batches, loss_of, job=job, name="generator-everyday", epochs=3, learning_rate=5e-4)
     save_adapter(model, job.out / "generator")
     save_config(job.out / "generator", {"backbone": asdict(BACKBONE), "seed": job.seed})
+    shutil.rmtree(first_stage)
 
 
 def _lessons(problems: list[Problem], labels: dict[tuple[str, int], str]) -> list[Lesson]:

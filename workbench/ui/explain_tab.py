@@ -1,6 +1,7 @@
 """The Explain tab: a problem on the left, its tree in the middle, the selected step on the right."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gradio as gr
@@ -19,6 +20,7 @@ from workbench.ui.examples import examples
 from workbench.ui.problem_form import ProblemForm
 
 Updates = dict[Any, Any]
+Trigger = Callable[..., Any]
 _ENCODERS = [("Hierarchical encoder", "hierarchical"), ("Base encoder", "base")]
 _TRIGGER_ON_BUTTON = "element.addEventListener('click', e => e.target.closest('button') && trigger('submit'));"
 
@@ -29,6 +31,7 @@ class ExplainTab:
         opening = Reasoner().prove(first.problem.hypothesis, first.problem.facts)
         self.explanation = gr.State(opening)
         self.selected = gr.State(None)
+        self.shown = gr.Textbox(_key(opening), visible=False)  # the browser's own record of which tree it has
         with gr.Row(elem_id="explain"):
             with gr.Column(scale=5, min_width=280, elem_id="problem"):
                 self.form = ProblemForm(first)
@@ -48,18 +51,20 @@ class ExplainTab:
 
     def _wire(self, page: gr.Blocks) -> None:
         form = self.form
-        views = [self.explanation, self.selected, self.status, self.tree, self.step, self.facts, form.cancel]
+        current = [self.explanation, self.shown]
+        views = [*current, self.selected, self.status, self.tree, self.step, self.facts, form.cancel]
         # One search at a time, as each already uses every core. Other events have queues of their own.
-        triggers = [form.explain.click, form.example_loaded.success]
+        triggers: list[Trigger] = [form.explain.click, form.example_loaded.success]
         options = QUICK | {"concurrency_id": "search", "show_progress": "minimal", "show_progress_on": self.status}
         runs = [on(self._explain, form.inputs, views, **options) for on in triggers]
         cancelled = form.cancel.click(None, cancels=runs, api_visibility="private")
         cancelled.then(self._cancelled, self.explanation, [self.status, form.cancel], **QUICK)
-        clicked = self.tree.click(self._select, self.explanation, [self.selected, self.step], **QUICK)
-        self.step.submit(self._try_last_step, self.explanation, self.step, **QUICK)
+        clicked = self.tree.click(self._select, current, [self.selected, self.step], **QUICK)
+        self.step.submit(self._try_last_step, current, self.step, **QUICK)
         # The map is drawn after the run, so it never holds up the tree.
-        for on in (page.load, self.encoder.change, clicked.then, *(run.then for run in runs)):
-            on(self._draw_map, [self.explanation, self.selected, self.encoder], self.map, **QUICK)
+        triggers = [page.load, self.encoder.change, clicked.success, *(run.then for run in runs)]
+        for on in triggers:
+            on(self._draw_map, [*current, self.selected, self.encoder], self.map, **QUICK)
 
     def _explain(self, values: Updates, _: gr.Progress = TQDM_PROGRESS) -> Iterator[Updates]:
         yield {self.status: panels.notice("Reading the facts…"), self.form.cancel: gr.Button(interactive=True)}
@@ -68,6 +73,7 @@ class ExplainTab:
             for explanation in reasoner.stream(hypothesis, facts, use_all):
                 yield {
                     self.explanation: explanation,
+                    self.shown: _key(explanation),
                     self.selected: None,
                     self.status: panels.status(explanation),
                     self.tree: panels.tree(explanation),
@@ -83,12 +89,27 @@ class ExplainTab:
         shown = "the last finished tree" if explanation.finished else "the tree as far as it got"
         return panels.notice(f"Cancelled. Below is {shown}.", "stopped"), gr.Button(interactive=False)
 
-    def _select(self, explanation: Explanation, click: gr.EventData) -> tuple[str, str]:
+    def _select(self, explanation: Explanation, shown: str, click: gr.EventData) -> tuple[str, str]:
+        _check_is_shown(explanation, shown)
         return str(click.node), panels.step(explanation, str(click.node))
 
-    def _try_last_step(self, explanation: Explanation) -> str:
+    def _try_last_step(self, explanation: Explanation, shown: str) -> str:
+        _check_is_shown(explanation, shown)
         return panels.step(explanation, ROOT, trial=conclude_last_step(explanation))
 
-    def _draw_map(self, explanation: Explanation, selected: str | None, encoder: str) -> go.Figure:
+    def _draw_map(self, explanation: Explanation, shown: str, selected: str | None, encoder: str) -> go.Figure:
+        _check_is_shown(explanation, shown)
         step = panels.step_for(explanation, selected)
         return sentence_map(explanation, models.encoder(encoder == "hierarchical"), step.id if step else None)
+
+
+def _key(explanation: Explanation) -> str:
+    return hashlib.sha256(repr((explanation.hypothesis, explanation.facts, explanation.settings)).encode()).hexdigest()
+
+
+def _check_is_shown(explanation: Explanation, shown: str) -> None:
+    """After a restart Gradio silently puts the opening example back, under a page that shows another tree."""
+    if _key(explanation) != shown:
+        raise gr.Error(
+            "Press Explain to make it again.", title="The server no longer has this tree", print_exception=False
+        )
