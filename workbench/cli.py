@@ -61,11 +61,11 @@ def predict(args: argparse.Namespace) -> None:
 
 def score(args: argparse.Namespace) -> None:
     from workbench.evaluation.metrics import JUDGE_NAME, mean_percentages
-    from workbench.evaluation.predictions import score_file
+    from workbench.evaluation.predictions import copying_note, read_attempts
 
-    scores = score_file(args.predictions, args.task, args.split)
-    figures = mean_percentages(scores)
-    heading = f"Task {args.task}, {args.split}, {len(scores)} trees. Judge: {JUDGE_NAME}."
+    attempts = read_attempts(args.predictions, args.task, args.split)
+    figures = mean_percentages([attempt.scores() for attempt in attempts])
+    heading = f"Task {args.task}, {args.split}, {len(attempts)} trees. Judge: {JUDGE_NAME}.\n{copying_note(attempts)}"
     print(heading, file=sys.stderr if args.json else sys.stdout)
     print(json.dumps(figures) if args.json else "\n".join(f"{name:27}{value:6.2f}" for name, value in figures.items()))
 

@@ -5,7 +5,7 @@ import pytest
 
 from workbench.data import starter
 from workbench.evaluation.metrics import score_tree
-from workbench.evaluation.predictions import score_file
+from workbench.evaluation.predictions import read_attempts
 from workbench.proofs.problem import Problem
 
 GOLD = Problem(
@@ -56,4 +56,4 @@ def test_matches_the_official_scorer_on_every_row(real_bank, task, folder, syste
     files = list((real_bank / "data/processed_data/predictions/emnlp_2021" / folder / system).glob("dev.*"))
     assert files
     for file in files:
-        assert [astuple(scores) for scores in score_file(file, task, "dev")] == expected
+        assert [astuple(attempt.scores()) for attempt in read_attempts(file, task, "dev")] == expected

@@ -4,7 +4,7 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.data import bank
-from workbench.evaluation.predictions import Prediction, score_file
+from workbench.evaluation.predictions import Attempt, Prediction, copying_note, read_attempts
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def gold(small_bank):
 
 def overall(path, text, task=1, encoding="utf-8"):
     path.write_bytes(text.encode(encoding))
-    return [scores.overall_all_correct for scores in score_file(path, task, "dev")]
+    return [attempt.scores().overall_all_correct for attempt in read_attempts(path, task, "dev")]
 
 
 def test_a_tsv_saved_on_windows_scores_the_same(gold, tmp_path):
@@ -43,3 +43,9 @@ def test_jsonl_rows_are_matched_by_id(gold, tmp_path):
 def test_the_wrong_file_is_refused(small_bank, tmp_path, name, text, cause):
     with pytest.raises(WorkbenchError, match=cause):
         overall(tmp_path / name, text)
+
+
+def test_copying_is_counted(example):
+    proof = "sent1 & sent2 -> int1: A b.; int1 & sent2 -> int2: a b and c; int2 -> int3: d; int3 -> int4: e;"
+    note = copying_note([Attempt(proof, example, {"sent1": "a b", "sent2": "c"})])
+    assert note == "Of 4 intermediates, 25.0% repeat a premise and 25.0% keep every premise word."

@@ -49,7 +49,7 @@ def with_slots(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def load_worldtree(*, raw_spelling: bool = False) -> dict[str, str]:
+def load_worldtree() -> dict[str, str]:
     """Each distinct fact with its uuid, spelled as the reference trees spell it: lower case, ` /` for `;`."""
     path = _find(WORLDTREE)
     try:
@@ -59,7 +59,7 @@ def load_worldtree(*, raw_spelling: bool = False) -> dict[str, str]:
     uuids: dict[str, str] = {}
     for uuid, text in entries.items():
         if text != "DUMMY":
-            uuids.setdefault(text if raw_spelling else " ".join(text.lower().replace(";", " /").split()), uuid)
+            uuids.setdefault(" ".join(text.lower().replace(";", " /").split()), uuid)
     return uuids
 
 

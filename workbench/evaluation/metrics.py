@@ -1,6 +1,6 @@
 """EntailmentBank's seven figures, computed as the official scorer computes them."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from statistics import fmean
 
@@ -9,7 +9,6 @@ from workbench.proofs.problem import Problem
 from workbench.proofs.step import Step, is_fact, leaves_below
 from workbench.proofs.words import token_f1
 
-Judge = Callable[[str, str], bool]
 JUDGE_NAME = "token F1 of at least 0.6"
 
 
@@ -35,9 +34,7 @@ def mean_percentages(scores: Sequence[Scores]) -> dict[str, float]:
     return {field.name: 100 * fmean(column) for field, column in zip(fields(Scores), columns, strict=True)}
 
 
-def score_tree(
-    proof: str, gold: Problem, own_facts: Mapping[str, str] | None = None, judge: Judge = token_judge
-) -> Scores:
+def score_tree(proof: str, gold: Problem, own_facts: Mapping[str, str] | None = None) -> Scores:
     """Score a proof. In Task 3 its ids refer to `own_facts`, and leaves are compared by their text."""
     predicted, reference = parse_steps(proof, gold.hypothesis), parse_steps(gold.proof, gold.hypothesis)
     if own_facts is not None:
@@ -52,7 +49,7 @@ def score_tree(
     our_steps, their_steps = _signatures(predicted, renamed), _signatures(reference, name_of)
     steps = _f1(len(set(our_steps) & set(their_steps)), our_steps, their_steps)
 
-    intermediates = _intermediates_f1(predicted, reference, alignment, judge)
+    intermediates = _intermediates_f1(predicted, reference, alignment)
     perfect = [float(figure == 1) for figure in (leaves, steps, intermediates)]
     return Scores(leaves, perfect[0], steps, perfect[1], intermediates, perfect[2], min(perfect))
 
@@ -68,11 +65,11 @@ def align(predicted: Sequence[Step], reference: Sequence[Step]) -> dict[str, Ste
 
 
 def _intermediates_f1(
-    predicted: Sequence[Step], reference: Sequence[Step], alignment: Mapping[str, Step | None], judge: Judge
+    predicted: Sequence[Step], reference: Sequence[Step], alignment: Mapping[str, Step | None]
 ) -> float:
     texts = {step.id: _normalised(step.conclusion) for step in predicted}
     pairs = {texts[node]: _normalised(match.conclusion) if match else None for node, match in alignment.items()}
-    accepted = [gold for text, gold in pairs.items() if gold is not None and judge(text, gold)]
+    accepted = [gold for text, gold in pairs.items() if gold is not None and token_judge(text, gold)]
     if not accepted:
         return 0.0
     precision, recall = len(accepted) / len(texts), len(set(accepted)) / len(reference)

@@ -1,8 +1,9 @@
 """Prediction files in upstream's two formats, and their scores."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,10 @@ from workbench.data import bank
 from workbench.data.files import read_json_lines, read_text, split_lines
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import Scores, score_tree
-from workbench.proofs.notation import PROOF_PREFIX
+from workbench.proofs.notation import PROOF_PREFIX, parse_steps
+from workbench.proofs.problem import Problem
+from workbench.proofs.step import ROOT
+from workbench.proofs.words import glues_premises, repeats_a_premise
 
 
 @dataclass(frozen=True)
@@ -47,18 +51,45 @@ def read_predictions(path: Path, expected_rows: int) -> list[Prediction]:
     return [Prediction(line) for line in lines if line or len(lines) == expected_rows]
 
 
-def score_file(path: Path, task: int, split: str) -> list[Scores]:
+@dataclass(frozen=True)
+class Attempt:
+    """A predicted proof beside the problem that it is for."""
+
+    proof: str
+    gold: Problem
+    own_facts: Mapping[str, str] | None  # in Task 3, what the proof's ids refer to
+
+    def scores(self) -> Scores:
+        return score_tree(self.proof, self.gold, self.own_facts)
+
+    def intermediates(self) -> Iterator[tuple[str, list[str]]]:
+        """Each conclusion below the root, with the text of its premises."""
+        steps = parse_steps(self.proof, self.gold.hypothesis)
+        texts = {**(self.own_facts or self.gold.facts), **{step.id: step.conclusion for step in steps}}
+        for step in steps:
+            if step.id != ROOT:
+                yield step.conclusion, [texts.get(node, "NULL") for node in step.premises]
+
+
+def read_attempts(path: Path, task: int, split: str) -> list[Attempt]:
     gold = bank.load_split(split, 1 if task == 3 else task)
     predictions = read_predictions(path, len(gold))
     if len(predictions) != len(gold):
         raise WorkbenchError(f"{path} has {len(predictions)} predictions, but the {split} split has {len(gold)}.")
     predictions = _in_split_order(predictions, [problem.id for problem in gold], path)
     if task != 3:
-        return [score_tree(ours.proof, problem) for ours, problem in zip(predictions, gold, strict=True)]
+        return [Attempt(ours.proof, problem, None) for ours, problem in zip(predictions, gold, strict=True)]
     return [
-        score_tree(ours.proof, problem, upstream.facts if ours.facts is None else ours.facts)
+        Attempt(ours.proof, problem, upstream.facts if ours.facts is None else ours.facts)
         for ours, problem, upstream in zip(predictions, gold, bank.load_split(split, 3), strict=True)
     ]
+
+
+def copying_note(attempts: Sequence[Attempt]) -> str:
+    """How often intermediates merely copy, which is the easy way past the judge."""
+    steps = [step for attempt in attempts for step in attempt.intermediates()]
+    repeated, glued = (sum(starmap(test, steps)) / max(len(steps), 1) for test in (repeats_a_premise, glues_premises))
+    return f"Of {len(steps)} intermediates, {repeated:.1%} repeat a premise and {glued:.1%} keep every premise word."
 
 
 def _in_split_order(predictions: Sequence[Prediction], ids: Sequence[str], path: Path) -> list[Prediction]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 import snowballstemmer
@@ -35,3 +36,11 @@ def token_f1(first: str, second: str) -> float:
     ours, theirs = Counter(words(first)), Counter(words(second))
     shared = (ours & theirs).total()
     return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0
+
+
+def repeats_a_premise(conclusion: str, premises: Sequence[str]) -> bool:
+    return canonical(conclusion) in map(canonical, premises)
+
+
+def glues_premises(conclusion: str, premises: Sequence[str]) -> bool:
+    return set(words(" ".join(premises))) <= set(words(conclusion))

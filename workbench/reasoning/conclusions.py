@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from workbench.models.generator import Candidate, Generator
 from workbench.models.spelling import StandIns, match_spelling
-from workbench.proofs.words import canonical, content_stems, words
+from workbench.proofs.words import canonical, content_stems, repeats_a_premise, words
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 KEEPS_NEEDED_WORDS = 0.5
@@ -62,10 +62,6 @@ def merit(candidate: Candidate, request: Request) -> float:
         - INVENTS_A_WORD * len(stems - given - wanted)
         - FAULT * _faults(candidate.text, request)
     )
-
-
-def repeats_a_premise(conclusion: str, premises: Sequence[str]) -> bool:
-    return canonical(conclusion) in map(canonical, premises)
 
 
 def _faults(text: str, request: Request) -> int:

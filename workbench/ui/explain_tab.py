@@ -22,6 +22,7 @@ from workbench.ui.problem_form import ProblemForm
 Updates = dict[Any, Any]
 Trigger = Callable[..., Any]
 _ENCODERS = [("Hierarchical encoder", "hierarchical"), ("Base encoder", "base")]
+_FORGOTTEN = panels.notice("The server no longer has this tree. Press Explain to make it again.", "problem")
 _TRIGGER_ON_BUTTON = "element.addEventListener('click', e => e.target.closest('button') && trigger('submit'));"
 
 
@@ -90,26 +91,21 @@ class ExplainTab:
         return panels.notice(f"Cancelled. Below is {shown}.", "stopped"), gr.Button(interactive=False)
 
     def _select(self, explanation: Explanation, shown: str, click: gr.EventData) -> tuple[str, str]:
-        _check_is_shown(explanation, shown)
-        return str(click.node), panels.step(explanation, str(click.node))
+        node = str(click.node)
+        return node, panels.step(explanation, node) if shown == _key(explanation) else _FORGOTTEN
 
     def _try_last_step(self, explanation: Explanation, shown: str) -> str:
-        _check_is_shown(explanation, shown)
+        if shown != _key(explanation):
+            return _FORGOTTEN
         return panels.step(explanation, ROOT, trial=conclude_last_step(explanation))
 
-    def _draw_map(self, explanation: Explanation, shown: str, selected: str | None, encoder: str) -> go.Figure:
-        _check_is_shown(explanation, shown)
+    def _draw_map(self, explanation: Explanation, shown: str, selected: str | None, encoder: str) -> go.Figure | None:
+        if shown != _key(explanation):
+            return None
         step = panels.step_for(explanation, selected)
         return sentence_map(explanation, models.encoder(encoder == "hierarchical"), step.id if step else None)
 
 
 def _key(explanation: Explanation) -> str:
-    return hashlib.sha256(repr((explanation.hypothesis, explanation.facts, explanation.settings)).encode()).hexdigest()
-
-
-def _check_is_shown(explanation: Explanation, shown: str) -> None:
     """After a restart Gradio silently puts the opening example back, under a page that shows another tree."""
-    if _key(explanation) != shown:
-        raise gr.Error(
-            "Press Explain to make it again.", title="The server no longer has this tree", print_exception=False
-        )
+    return hashlib.sha256(repr((explanation.hypothesis, explanation.facts, explanation.settings)).encode()).hexdigest()
