@@ -9,9 +9,10 @@ from workbench.models.spelling import StandIns, match_spelling
 from workbench.proofs.words import canonical, content_stems, repeats_a_premise, words
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-KEEPS_NEEDED_WORDS = 0.5
+# Weights beside a candidate's mean log-probability, tuned on dev.
+KEEPS_NEEDED_WORDS = 1.0
 DROPS_SPENT_WORDS = 0.1
-INVENTS_A_WORD = 0.1
+INVENTS_A_WORD = 0.05
 FAULT = 10.0
 
 
@@ -21,6 +22,7 @@ class Request:
     make_prompt: Callable[[Sequence[str]], str]  # given the sources as the generator can spell them
     hypothesis: str = ""
     elsewhere: tuple[str, ...] = ()  # the sentences that the result must go on to connect with
+    invention_cost: float = INVENTS_A_WORD
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def merit(candidate: Candidate, request: Request) -> float:
         candidate.score
         + KEEPS_NEEDED_WORDS * _share(given & wanted, stems)
         - DROPS_SPENT_WORDS * _share(given - wanted, stems)
-        - INVENTS_A_WORD * len(stems - given - wanted)
+        - request.invention_cost * len(stems - given - wanted)
         - FAULT * _faults(candidate.text, request)
     )
 
