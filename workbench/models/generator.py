@@ -29,7 +29,10 @@ class Generator:
         folder = _converted(checkpoint)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # so that a user's `</s>` is text
-        self._translator = ctranslate2.Translator(str(folder), intra_threads=torch.get_num_threads())
+        # One prompt a core. A second OpenMP pool beside torch's makes both sleep between operations, halving the speed.
+        threads = torch.get_num_threads()
+        self._translator = ctranslate2.Translator(str(folder), inter_threads=threads, intra_threads=1)
+        torch.set_num_threads(threads)  # CTranslate2 has just set this thread's count to its own
 
     def can_spell(self, text: str) -> bool:
         return self._tokenizer.decode(self._tokenizer.encode(text).ids) == text
@@ -38,6 +41,7 @@ class Generator:
         """The `count` best beams for each prompt, scored by their mean log-probability a token."""
         results = self._translator.translate_batch(
             [encoding.tokens for encoding in map(self._tokenizer.encode, prompts)],
+            max_batch_size=1,
             beam_size=count,
             num_hypotheses=count,
             return_scores=True,
