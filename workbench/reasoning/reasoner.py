@@ -61,16 +61,15 @@ class Reasoner:
         if isinstance(facts, Corpus):
             candidates = self._retrieve(hypothesis, models.fact_index(facts, settings.hierarchical))
             given = number_facts(candidates.facts)
-            ids, threshold = list(given), settings.corpus_fact_threshold
+            ids = list(given)
         else:
             given = _by_id(facts)
             ids, candidates = self._read(hypothesis, given, use_all)
-            threshold = settings.fact_threshold
         rows = list(range(len(ids)))
         scores: list[float] = []
         if not use_all:
             controller = models.controller(settings.hierarchical)
-            rows, scores = selection.choose_leaves(candidates, controller, threshold, settings.max_depth)
+            rows, scores = selection.choose_leaves(candidates, controller, settings)
         explanation = Explanation(
             hypothesis=hypothesis,
             facts=given,

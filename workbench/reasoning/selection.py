@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.data.limits import MAX_LEAVES
 from workbench.models.controller.controller import REFINED, Controller
 from workbench.models.controller.ranker import FactIndex
 from workbench.models.controller.reading import Reading, read
 from workbench.models.encoder import Encoder
+from workbench.reasoning.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,8 @@ def retrieve(hypothesis: str, index: FactIndex, encoder: Encoder, controller: Co
     return Candidates(facts, reading).only(best.tolist())
 
 
-def choose_leaves(
-    candidates: Candidates, controller: Controller, threshold: float, max_depth: int
-) -> tuple[list[int], list[float]]:
+def choose_leaves(candidates: Candidates, controller: Controller, settings: Settings) -> tuple[list[int], list[float]]:
     """The rows of the best set of leaves, and every candidate's own score."""
-    scores, sets, probabilities = controller.leaf_sets(candidates.reading, threshold, min(2**max_depth, MAX_LEAVES))
+    threshold = settings.corpus_fact_threshold if candidates.reading.retrieval.any() else settings.fact_threshold
+    scores, sets, probabilities = controller.leaf_sets(candidates.reading, threshold, 2**settings.max_depth)
     return sets[probabilities.argmax()].nonzero()[:, 0].tolist(), scores.tolist()

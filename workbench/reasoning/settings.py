@@ -24,7 +24,7 @@ RANGES: dict[str, tuple[float, float]] = {
 class Settings:
     hierarchical: bool = True  # HiSCG's encoder, or the base model that it was trained from
     fact_threshold: float = 0.001  # facts that score less are dropped
-    corpus_fact_threshold: float = 0.001  # the same, for facts retrieved from a corpus
+    corpus_fact_threshold: float = 0.15  # the same, for facts that had to be retrieved
     top_p: float = 1.0  # the share of each state's deductive steps that is tried
     abductive_top_p: float = 0.0
     beam_size: int = 8
@@ -47,7 +47,7 @@ METHODS = {
     "hiscg": Settings(
         corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, max_premises=2, cases_kept=0
     ),
-    "cbd": Settings(hierarchical=False, top_p=0.1, beam_size=10, max_depth=5, max_premises=2),
+    "cbd": Settings(hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5, max_premises=2),
 }
 
 

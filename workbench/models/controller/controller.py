@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from workbench.models.checkpoint import Checkpoint
-from workbench.models.controller.facts import FactScorer, likely_sets
+from workbench.models.controller.facts import MOST_SELECTED, FactScorer, likely_sets
 from workbench.models.controller.ranker import FactIndex, Ranker
 from workbench.models.controller.reading import Lexicon, Reading, stack
 from workbench.models.controller.steps import Group, Moves, StepScorer
@@ -58,7 +58,8 @@ class Controller(nn.Module):
         scores = logits[0].sigmoid()
         # A tree needs a leaf, so the best fact stays whatever it scores.
         kept = (scores >= threshold) | (torch.arange(len(scores)) == scores.argmax())
-        choices = likely_sets(logits[:, kept], SETS_SCORED, range(min(2, int(kept.sum())), most_leaves + 1))
+        sizes = range(min(2, int(kept.sum())), min(most_leaves, MOST_SELECTED) + 1)
+        choices = likely_sets(logits[:, kept], SETS_SCORED, sizes)
         sets = choices @ torch.eye(len(scores))[kept]
         return scores, sets[0], _mean([scorer.set_logits(graph, sets) for scorer, graph in graphs])[0].softmax(0)
 
