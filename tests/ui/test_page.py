@@ -97,6 +97,17 @@ def test_main_path_shows_the_trace_in_all_four_views(page, reasoner):
     expect(points.last).not_to_have_attribute("transform", before)
 
 
+def test_an_example_can_be_found_and_opened_by_keyboard(page):
+    picker = page.get_by_label("Example", exact=True)
+    picker.click()
+    picker.press("ControlOrMeta+a")
+    picker.press_sequentially("suitcase")
+    expect(page.get_by_role("option")).to_have_count(1)
+    picker.press("ArrowDown")
+    picker.press("Enter")
+    wait_for_tree(page, "Mateo must pay")
+
+
 def test_the_tree_zooms_and_pans(page):
     root = page.locator("#node-hypothesis")
     fitted = root.bounding_box()

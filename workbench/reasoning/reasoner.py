@@ -53,7 +53,9 @@ class Reasoner:
         check_sentence(question, "The question", MAX_QUESTION_CHARACTERS)
         check_sentence(answer, "The answer")
         sources = (question, answer)
-        request = Request(sources, lambda texts: prompts.statement_prompt(*texts), elsewhere=sources, invention_cost=0.5)
+        request = Request(
+            sources, lambda texts: prompts.statement_prompt(*texts), elsewhere=sources, invention_cost=0.5
+        )
         return write([request], models.generator(), STATEMENT_CANDIDATES)[0].text
 
     def _choose_leaves(self, hypothesis: str, facts: Facts, use_all: bool) -> tuple[Explanation, Candidates]:

@@ -47,7 +47,9 @@ METHODS = {
     "hiscg": Settings(
         corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, max_premises=2, cases_kept=0
     ),
-    "cbd": Settings(hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5, max_premises=2),
+    "cbd": Settings(
+        hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5, max_premises=2
+    ),
 }
 
 

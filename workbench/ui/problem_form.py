@@ -35,7 +35,9 @@ _SLIDERS = {
 
 class ProblemForm:
     def __init__(self, first: Example) -> None:
-        self.example = gr.Dropdown(example_choices(), value=first.problem.id, label="Example", elem_id="example")
+        self.example = gr.Dropdown(
+            example_choices(), value=first.problem.id, label="Example", num_choices_shown=None, elem_id="example"
+        )
         self.hypothesis = gr.Textbox(first.problem.hypothesis, label="Hypothesis", lines=2, max_lines=4)
         with gr.Accordion("Or start from a question", open=False):
             self.question = gr.Textbox(first.problem.question, label="Question", lines=2)
@@ -57,7 +59,7 @@ class ProblemForm:
         self.task.input(_switch_task, [self.task, self.example, self.facts], [self.facts, corpus_fields], **QUICK)
         self.corpus.change(lambda corpus: gr.File(visible=corpus == "upload"), self.corpus, self.upload, **QUICK)
         self.method.change(_method_settings, self.method, list(self.sliders.values()), **QUICK)
-        self.example_loaded = self.example.select(
+        self.example_loaded = self.example.change(
             _load_example,
             [self.example, self.task],
             [self.hypothesis, self.question, self.answer, self.facts],
