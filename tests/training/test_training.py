@@ -1,7 +1,8 @@
 import pytest
 import torch
 
-from workbench.cli import TRAINERS, main
+from workbench.cli import main
+from workbench.cli.develop import TRAINERS
 from workbench.data import starter
 from workbench.models.checkpoint import Checkpoint
 from workbench.models.controller.controller import Controller

@@ -1,49 +1,17 @@
 """The page in a real Chromium, on the real weights."""
 
-import shutil
 import threading
 from functools import partial
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from workbench.data.download import install
 from workbench.reasoning import models
 from workbench.ui import page as workbench_page
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
-expect.set_options(timeout=60_000)
-
 HYPOTHESIS = "Zoë pays a toll."
 FACTS = ["Zoë drives a lorry.", "A lorry is a kind of heavy vehicle.", "Whoever drives a heavy vehicle pays a toll."]
-
-
-@pytest.fixture(scope="module")
-def app():
-    app = workbench_page.launch(prevent_thread_lock=True, quiet=True)
-    yield app
-    app.close()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser, app):
-    url = app.local_url
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith((url, "data:", "blob:")) or faults.append(request.url))
-    page.goto(url)
-    expect(page.locator("#sentence-map .point").first).to_be_visible()
-    yield page
-    page.close()
-    assert faults == []
 
 
 def explain(page, hypothesis, facts):

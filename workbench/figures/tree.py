@@ -1,12 +1,10 @@
 """The tree as Graphviz source and as SVG."""
 
-import re
 import textwrap
-from threading import Lock
 
 import graphviz
-import pygraphviz
 
+from workbench.figures.drawing import inline_svg, label_of
 from workbench.figures.labels import KIND_COLOURS, node_name, step_caption
 from workbench.proofs.step import ROOT
 from workbench.reasoning.trace import Explanation, verdict_of
@@ -17,7 +15,6 @@ _STYLES = {
     "intermediate": {"style": "filled,rounded", "fillcolor": "#f3eeff", "penwidth": "1.5"},
     "hypothesis": {"style": "filled,rounded", "fillcolor": "#fff1e6", "peripheries": "2"},
 }
-_graphviz = Lock()  # the library keeps global state
 
 
 def tree_dot(explanation: Explanation) -> str:
@@ -32,7 +29,7 @@ def tree_dot(explanation: Explanation) -> str:
     for node, caption in captions.items():
         kind = explanation.kind_of(node)
         width = 2 * LINE_WIDTH if node == ROOT else LINE_WIDTH
-        label = _label([caption, *textwrap.wrap(sentences[node], width, break_on_hyphens=False)])
+        label = label_of([caption, *textwrap.wrap(sentences[node], width, break_on_hyphens=False)])
         graph.node(node, label, id=f"node-{node}", color=KIND_COLOURS[kind], **_STYLES[kind])
     for step in explanation.steps:
         holds = step.validity is None or verdict_of(step.validity) == "supported"
@@ -47,12 +44,4 @@ def tree_dot(explanation: Explanation) -> str:
 
 
 def tree_svg(explanation: Explanation) -> str:
-    with _graphviz:
-        svg = pygraphviz.AGraph(string=tree_dot(explanation)).draw(format="svg", prog="dot").decode()
-    # Titles would show internal ids as tooltips.
-    return re.sub(r"<title>[^<]*</title>\n?", "", svg[svg.index("<svg") :])
-
-
-def _label(lines: list[str]) -> str:
-    # Graphviz reads entities in plain labels too, so a literal `&amp;` needs its `&` escaped.
-    return graphviz.nohtml(r"\n".join(graphviz.escape(line.replace("&", "&amp;")) for line in lines))
+    return inline_svg(tree_dot(explanation))

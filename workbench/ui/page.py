@@ -1,13 +1,9 @@
-"""The whole page, and its server."""
-
-from typing import Any
+"""The whole page."""
 
 import gradio as gr
 
 from workbench.data import bank
 from workbench.data.download import install
-from workbench.data.limits import MAX_FILE_BYTES
-from workbench.errors import WorkbenchError
 from workbench.reasoning import models
 from workbench.ui import panels
 from workbench.ui.cases_tab import cases_tab
@@ -37,26 +33,6 @@ def build() -> gr.Blocks:
         page.load(_dataset_views, None, dataset_views, **QUICK)
         download.click(_download, None, dataset_views, show_progress_on=header, **SLOW)
     return page.queue(max_size=200)
-
-
-def launch(host: str | None = None, port: int | None = None, **options: Any) -> gr.Blocks:
-    if port is not None and not 0 < port < 2**16:
-        raise WorkbenchError(f"A port is a number from 1 to 65535, not {port}.")
-    page = build()
-    # System fonts, so that the page asks nothing of other servers.
-    theme = gr.themes.Default(primary_hue="indigo", font=["system-ui", "sans-serif"], font_mono=["monospace"])
-    page.launch(
-        server_name=host,
-        server_port=port,
-        theme=theme,
-        css_paths=panels.PAGE_ASSETS / "page.css",
-        max_file_size=MAX_FILE_BYTES,
-        run_history=False,
-        ssr_mode=False,
-        footer_links=[],
-        **options,
-    )
-    return page
 
 
 def _header() -> str:

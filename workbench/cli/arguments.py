@@ -1,0 +1,37 @@
+"""What the commands' parsers share."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from workbench.reasoning.settings import METHODS, RANGES
+
+SPLITS = ("train", "dev", "test")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+class Commands:
+    def __init__(self, parser: Parser) -> None:
+        self._subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(self, run: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
+        subparser = self._subparsers.add_parser(run.__name__, help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        return subparser
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", choices=METHODS, default="full")
+    group = parser.add_argument_group("settings", "Each overrides the method's own value.")
+    for name, (least, greatest) in RANGES.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=type(least), metavar="N", help=f"{least} to {greatest}")
+
+
+def reasoner_from(args: argparse.Namespace) -> Any:
+    from workbench.reasoning.reasoner import Reasoner
+
+    return Reasoner(args.method, **{name: getattr(args, name) for name in RANGES if getattr(args, name) is not None})
