@@ -3,7 +3,6 @@
 import tempfile
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,18 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from workbench.models.checkpoint import Checkpoint
+from workbench.models.language.protocol import Candidate
 from workbench.paths import cache_dir
 
 MAX_OUTPUT_TOKENS = 200
 
 
-@dataclass(frozen=True)
-class Candidate:
-    text: str
-    score: float  # higher is better
-
-
 class Generator:
+    concurrency = 1
+    follows_instructions = False
+
     def __init__(self, checkpoint: Checkpoint) -> None:
+        self.description = f"{checkpoint.backbone.name}, tuned"
         folder = _converted(checkpoint)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # so that a user's `</s>` is text
@@ -36,6 +34,9 @@ class Generator:
 
     def can_spell(self, text: str) -> bool:
         return self._tokenizer.decode(self._tokenizer.encode(text).ids) == text
+
+    def frame(self, prompt: str) -> str:
+        return prompt
 
     def generate(self, prompts: Sequence[str], count: int) -> list[list[Candidate]]:
         """The `count` best beams for each prompt, scored by their mean log-probability a token."""

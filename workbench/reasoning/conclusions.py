@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from workbench.models.generator import Candidate, Generator
+from workbench.models.language.protocol import Candidate, TextGenerator
 from workbench.models.spelling import StandIns, match_spelling
 from workbench.proofs.words import canonical, content_stems, repeats_a_premise, words
 
@@ -32,7 +32,7 @@ class Written:
     alternatives: tuple[str, ...]
 
 
-def write(requests: Sequence[Request], generator: Generator, candidates: int) -> list[Written]:
+def write(requests: Sequence[Request], generator: TextGenerator, candidates: int) -> list[Written]:
     stand_ins = [StandIns(request.sources, generator.can_spell) for request in requests]
     prompts = [
         request.make_prompt([names.hide(source) for source in request.sources])

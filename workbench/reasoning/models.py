@@ -11,7 +11,8 @@ from workbench.models.checkpoint import Checkpoint
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.ranker import FactIndex
 from workbench.models.encoder import Encoder
-from workbench.models.generator import Generator
+from workbench.models.language.choice import load_generator
+from workbench.models.language.protocol import TextGenerator
 from workbench.models.protonet import ProtoNet
 from workbench.models.verifier import Verifier
 from workbench.reasoning.corpus import Corpus
@@ -53,8 +54,8 @@ def protonet() -> ProtoNet:
 
 @_one_at_a_time
 @cache
-def generator() -> Generator:
-    return Generator(Checkpoint.find("generator"))
+def generator() -> TextGenerator:
+    return load_generator()
 
 
 @_one_at_a_time
