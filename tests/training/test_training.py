@@ -9,10 +9,11 @@ from workbench.models.controller.controller import Controller
 from workbench.models.encoder import Encoder
 from workbench.models.generator import Generator
 from workbench.models.protonet import ProtoNet
+from workbench.models.verifier import Verifier
 from workbench.training import loop
 from workbench.training.loop import Job, fit, in_batches
 
-LOADERS = {"encoder": Encoder.tuned, "protonet": ProtoNet.load, "generator": Generator}
+LOADERS = {"encoder": Encoder.tuned, "protonet": ProtoNet.load, "generator": Generator, "verifier": Verifier}
 
 
 def trained_weights(job, stop_after=None):
@@ -46,6 +47,8 @@ def test_train_writes_a_checkpoint_that_loads(model, small_bank, tmp_path, monke
     monkeypatch.setattr(starter, "labelled_steps", lambda: steps)
     monkeypatch.setattr(starter, "training_steps", lambda: steps[:4])
     monkeypatch.setattr(starter, "training_statements", list)
+    monkeypatch.setattr(starter, "contrasts", list)
+    monkeypatch.setattr("workbench.training.verifier.run.COMPARISONS_AN_EPOCH", 8)
     assert main(["train", model, "--out", str(tmp_path), "--epochs", "1"]) == 0
     checkpoint = Checkpoint.find(model, tmp_path)
     assert checkpoint.folder == tmp_path / model

@@ -13,6 +13,7 @@ TRAINERS = {
     "controller-base": ("workbench.training.controller.run", "train_base"),
     "protonet": ("workbench.training.protonet", "train"),
     "generator": ("workbench.training.generator", "train"),
+    "verifier": ("workbench.training.verifier.run", "train"),
 }
 
 

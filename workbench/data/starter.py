@@ -31,6 +31,14 @@ def training_statements() -> list[Problem]:
     return [Problem("", row["statement"], {}, "", row["question"], row["answer"]) for row in rows]
 
 
+def contrasts() -> list[tuple[list[str], str, list[tuple[int, str]]]]:
+    """Sound steps, each with replacements that break it. The index past the last premise is the conclusion's."""
+    rows = (
+        row for file in sorted((ASSETS / "training" / "contrasts").glob("*.jsonl")) for row in read_json_lines(file)
+    )
+    return [(row["premises"], row["conclusion"], [(index, text) for _, index, text in row["breaks"]]) for row in rows]
+
+
 def corpus() -> list[str]:
     return read_facts(ASSETS / "starter" / "corpus.txt")
 

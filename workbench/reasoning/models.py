@@ -61,7 +61,7 @@ def generator() -> TextGenerator:
 @_one_at_a_time
 @cache
 def verifier() -> Verifier:
-    return Verifier()
+    return Verifier(Checkpoint.find("verifier"))
 
 
 def case_base() -> CaseBase:

@@ -1,7 +1,7 @@
 """The controller as the search sees it: a small ensemble behind a few questions."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import torch
 from safetensors.torch import load_file
@@ -50,17 +50,25 @@ class Controller(nn.Module):
         return _mean([scorer.fact_logits(scorer.reader(batch)) for scorer in self.facts])[0].sigmoid()
 
     @torch.no_grad()
-    def leaf_sets(self, reading: Reading, threshold: float, most_leaves: int) -> tuple[Tensor, Tensor, Tensor]:
-        """Each fact's score, candidate sets [set, fact] of those at or above `threshold`, and their probabilities."""
+    def leaf_sets(
+        self, reading: Reading, threshold: float, most_leaves: int, required: Collection[int] = ()
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Each fact's score, candidate sets [set, fact] and their probabilities.
+
+        Every set has the `required` rows, and otherwise only facts at or above `threshold`.
+        """
         batch = stack([reading])
         graphs = [(scorer, scorer.reader(batch)) for scorer in self.facts]
         logits = _mean([scorer.fact_logits(graph) for scorer, graph in graphs])
         scores = logits[0].sigmoid()
+        forced = torch.tensor([row in required for row in range(len(scores))])
         # A tree needs a leaf, so the best fact stays whatever it scores.
-        kept = (scores >= threshold) | (torch.arange(len(scores)) == scores.argmax())
-        sizes = range(min(2, int(kept.sum())), min(most_leaves, MOST_SELECTED) + 1)
-        choices = likely_sets(logits[:, kept], SETS_SCORED, sizes)
-        sets = choices @ torch.eye(len(scores))[kept]
+        kept = ((scores >= threshold) | (torch.arange(len(scores)) == scores.argmax())) & ~forced
+        room = min(most_leaves - len(required), MOST_SELECTED)
+        sets = forced.float()[None, None]
+        if kept.any() and room > 0:
+            sizes = range(min(max(2 - len(required), 0), int(kept.sum())), room + 1)
+            sets = sets + likely_sets(logits[:, kept], SETS_SCORED, sizes) @ torch.eye(len(scores))[kept]
         return scores, sets[0], _mean([scorer.set_logits(graph, sets) for scorer, graph in graphs])[0].softmax(0)
 
     @torch.no_grad()

@@ -1,0 +1,117 @@
+"""Train the verifier on sound steps and broken ones, and calibrate it on steps that it never saw."""
+
+import random
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from workbench.data import bank, starter
+from workbench.models.checkpoint import Backbone
+from workbench.models.verifier import as_pair, entailment_log_odds
+from workbench.training.loop import Job, add_adapter, fit, in_batches, mixed_precision, save_adapter, save_config
+from workbench.training.verifier import comparisons
+from workbench.training.verifier.negatives import BREAKS, Example, examples_of, is_barely_changed, still_sound
+
+BACKBONE = Backbone("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24")
+COMPARISONS_AN_EPOCH = 700
+HELD_OUT_ONE_IN = 25
+# The chance that a step is broken in each way in an epoch, where it can be.
+_CHANCES = {
+    "swapped premise": 0.65,
+    "dropped premise": 0.12,
+    "missing link": 0.35,
+    "negation": 0.15,
+    "reversed relation": 0.12,
+    "changed number": 0.5,
+    "changed entity": 0.15,
+}
+_OTHER_PREMISES = {"swapped premise", "dropped premise", "missing link"}
+
+Labelled = tuple[Example, bool]
+Source = tuple[Example, Sequence[Example]]  # a sound step, and any model-written ways to break it
+
+
+def sources() -> list[Source]:
+    problems = bank.load_split("train", 2) + starter.training_problems()
+    found: list[Source] = [(step, ()) for problem in problems for step in examples_of(problem)]
+    written: list[Source] = [
+        (Example.of(premises, text), ()) for premises, text, _ in starter.labelled_steps() + starter.training_steps()
+    ]
+    for premises, conclusion, breaks in starter.contrasts():
+        step = Example.of(premises, conclusion)
+        written.append((step, [step.with_sentence(index, text.lower()) for index, text in breaks]))
+    # A lone step borrows its distractors from the steps written after it, which tend to share its subject.
+    for at, (step, broken) in enumerate(written):
+        borrowed = tuple(text for other, _ in written[at + 1 : at + 3] for text in other.premises)
+        found.append((replace(step, distractors=borrowed), broken))
+    return found
+
+
+def draw(steps: Sequence[Source], rng: random.Random) -> Iterator[Labelled]:
+    for step, written in steps:
+        yield step, True
+        if rng.random() < 0.25 and (variants := list(still_sound(step, rng))):
+            yield rng.choice(variants), True
+        if written:
+            yield step, True
+            yield from ((broken, False) for broken in written)
+        for kind, chance in _CHANCES.items():
+            broken = BREAKS[kind](step, rng) if rng.random() < (chance / 3 if written else chance) else None
+            if broken and not (kind in _OTHER_PREMISES and is_barely_changed(broken, step)):
+                yield broken, False
+
+
+def train(job: Job) -> None:
+    tokenizer = BACKBONE.load(AutoTokenizer.from_pretrained)
+    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}  # it is slow on a CPU
+    backbone = BACKBONE.load(AutoModelForSequenceClassification.from_pretrained, **no_dropout)
+    model = add_adapter(backbone, rank=32, seed=job.seed)
+    steps = sources()
+    held_out = [source for source in steps if _is_held_out(source[0])]
+    learned = [source for source in steps if not _is_held_out(source[0])]
+
+    def batches_of(examples: list[Labelled], rng: random.Random) -> list[list[Labelled]]:
+        shuffled = [
+            (replace(step, premises=tuple(rng.sample(step.premises, len(step.premises)))), sound)
+            for step, sound in examples
+        ]
+        return in_batches(shuffled, 32, rng, length=lambda pair: len(" ".join(pair[0].sentences).split()) // 3)
+
+    def make_batches(rng: random.Random) -> list[list[Labelled]]:
+        rules = rng.choices([comparisons.threshold, comparisons.order], [3, 1], k=COMPARISONS_AN_EPOCH)
+        return batches_of([*draw(learned, rng), *(rule(rng) for rule in rules)], rng)
+
+    def log_odds(batch: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
+        given, concluded = zip(*(as_pair(step.premises, step.conclusion) for step, _ in batch), strict=True)
+        tokens = tokenizer(list(given), list(concluded), padding=True, pad_to_multiple_of=4, return_tensors="pt")
+        with mixed_precision():
+            logits = model(**tokens).logits
+        labels = torch.tensor([float(sound) for _, sound in batch])
+        return entailment_log_odds(logits, backbone.config.label2id["entailment"]), labels
+
+    def loss_of(batch: Sequence[Labelled]) -> Tensor:
+        return binary_cross_entropy_with_logits(*log_odds(batch))
+
+    fit(model, make_batches, loss_of, job=job, name="verifier", epochs=3, learning_rate=1e-3)
+    rng = random.Random(job.seed)
+    with torch.no_grad():
+        judged = [log_odds(batch) for batch in batches_of([*draw(held_out or learned, rng)], rng)]
+    calibration = platt_scaling(*(torch.cat(column) for column in zip(*judged, strict=True)))
+    save_adapter(model, job.out / "verifier")
+    save_config(job.out / "verifier", {"backbone": asdict(BACKBONE), "seed": job.seed, "calibration": calibration})
+
+
+def platt_scaling(log_odds: Tensor, labels: Tensor) -> tuple[float, float]:
+    """The scale and bias that make the log-odds true where half of all steps are sound."""
+    fitted = LogisticRegression(class_weight="balanced").fit(log_odds[:, None].numpy(), labels.numpy())
+    return round(float(fitted.coef_[0, 0]), 4), round(float(fitted.intercept_[0]), 4)
+
+
+def _is_held_out(step: Example) -> bool:
+    return zlib.crc32(step.conclusion.encode()) % HELD_OUT_ONE_IN == 0
