@@ -49,3 +49,24 @@ def test_copying_is_counted(example):
     proof = "sent1 & sent2 -> int1: A b.; int1 & sent2 -> int2: a b and c; int2 -> int3: d; int3 -> int4: e;"
     note = copying_note([Attempt(proof, example, {"sent1": "a b", "sent2": "c"})])
     assert note == "Of 4 intermediates, 25.0% repeat a premise and 25.0% keep every premise word."
+
+
+@pytest.mark.parametrize(("task", "folder"), [(1, "task1"), (2, "task2"), (3, "task3_v2")])
+def test_another_tasks_file_is_refused(real_bank, task, folder):
+    files = list((real_bank / "data/processed_data/predictions/emnlp_2021" / folder).glob("*/dev.*"))
+    assert files
+    for file in files:
+        for claimed in {1, 2, 3} - {task}:
+            with pytest.raises(WorkbenchError, match=f"for Task {task}, not Task {claimed}"):
+                read_attempts(file, claimed, "dev")
+
+
+@pytest.mark.parametrize("task", [1, 2, 3])
+def test_a_poor_system_is_not_taken_for_another_task(real_bank, tmp_path, task):
+    assert len(overall(tmp_path / "p.tsv", "$proof$ = sent1 & sent2 -> hypothesis;\n" * 187, task)) == 187
+
+
+def test_task_2s_contexts_do_not_pass_for_retrieval(real_bank, tmp_path):
+    rows = [Prediction(problem.proof, problem.id, problem.facts) for problem in bank.load_split("dev", 2)]
+    with pytest.raises(WorkbenchError, match="for Task 2, not Task 3"):
+        overall(tmp_path / "p.jsonl", "".join(row.as_line(".jsonl") for row in rows), task=3)

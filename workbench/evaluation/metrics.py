@@ -1,7 +1,8 @@
 """EntailmentBank's seven figures, computed as the official scorer computes them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
+from functools import cached_property
 from statistics import fmean
 
 from workbench.proofs.notation import parse_steps
@@ -9,6 +10,7 @@ from workbench.proofs.problem import Problem
 from workbench.proofs.step import Step, is_fact, leaves_below
 from workbench.proofs.words import token_f1
 
+Judge = Callable[[str, str], bool]  # whether a predicted conclusion says what the gold one does
 JUDGE_NAME = "token F1 of at least 0.6"
 
 
@@ -36,22 +38,52 @@ def mean_percentages(scores: Sequence[Scores]) -> dict[str, float]:
 
 def score_tree(proof: str, gold: Problem, own_facts: Mapping[str, str] | None = None) -> Scores:
     """Score a proof. In Task 3 its ids refer to `own_facts`, and leaves are compared by their text."""
-    predicted, reference = parse_steps(proof, gold.hypothesis), parse_steps(gold.proof, gold.hypothesis)
-    if own_facts is not None:
-        predicted, reference = _facts_by_text(predicted, own_facts), _facts_by_text(reference, gold.facts)
-    alignment = align(predicted, reference)
-    our_leaves, their_leaves = _leaves(predicted), _leaves(reference)
-    leaves = _f1(len(our_leaves & their_leaves), our_leaves, their_leaves)
+    return Marking(proof, gold, own_facts).scores()
 
-    # Task 3 names a gold conclusion by its text, so a retrieved fact with that text can stand in for it.
-    name_of = {step.id: step.id if own_facts is None else _by_text(step.conclusion) for step in reference}
-    renamed = {node: name_of[match.id] if match else "no match" for node, match in alignment.items()}
-    our_steps, their_steps = _signatures(predicted, renamed), _signatures(reference, name_of)
-    steps = _f1(len(set(our_steps) & set(their_steps)), our_steps, their_steps)
 
-    intermediates = _intermediates_f1(predicted, reference, alignment)
-    perfect = [float(figure == 1) for figure in (leaves, steps, intermediates)]
-    return Scores(leaves, perfect[0], steps, perfect[1], intermediates, perfect[2], min(perfect))
+class Marking:
+    """The scorer's working for one proof, from which both the figures and the reasons for them are read."""
+
+    def __init__(
+        self, proof: str, gold: Problem, own_facts: Mapping[str, str] | None = None, judge: Judge = token_judge
+    ) -> None:
+        predicted, reference = parse_steps(proof, gold.hypothesis), parse_steps(gold.proof, gold.hypothesis)
+        if own_facts is not None:
+            predicted, reference = _facts_by_text(predicted, own_facts), _facts_by_text(reference, gold.facts)
+        self.predicted, self.reference, self._judge = predicted, reference, judge
+        self.alignment = align(predicted, reference)
+        self.our_leaves, self.gold_leaves = _leaves(predicted), _leaves(reference)
+
+        # Task 3 names a gold conclusion by its text, so a retrieved fact with that text can stand in for it.
+        name_of = {step.id: step.id if own_facts is None else _by_text(step.conclusion) for step in reference}
+        renamed = {node: name_of[match.id] if match else "no match" for node, match in self.alignment.items()}
+        self.our_steps, self.gold_steps = _signatures(predicted, renamed), _signatures(reference, name_of)
+
+        self.texts = {step.id: normalised(step.conclusion) for step in predicted}
+        aligned = {self.texts[node]: match for node, match in self.alignment.items()}
+        self.pairs = [(text, normalised(match.conclusion)) for text, match in aligned.items() if match]
+
+    @cached_property
+    def accepted(self) -> dict[str, str]:
+        """The pairs of a predicted and a gold conclusion that the judge accepts."""
+        return {text: gold for text, gold in self.pairs if self._judge(text, gold)}
+
+    @property
+    def leaves_f1(self) -> float:
+        return _f1(len(self.our_leaves & self.gold_leaves), self.our_leaves, self.gold_leaves)
+
+    def scores(self) -> Scores:
+        steps = _f1(len(set(self.our_steps) & set(self.gold_steps)), self.our_steps, self.gold_steps)
+        leaves, intermediates = self.leaves_f1, self._intermediates_f1()
+        perfect = [float(figure == 1) for figure in (leaves, steps, intermediates)]
+        return Scores(leaves, perfect[0], steps, perfect[1], intermediates, perfect[2], min(perfect))
+
+    def _intermediates_f1(self) -> float:
+        if not self.accepted:
+            return 0.0
+        precision = len(self.accepted) / len(self.texts)
+        recall = len(set(self.accepted.values())) / len(self.reference)
+        return 2 * precision * recall / (precision + recall)
 
 
 def align(predicted: Sequence[Step], reference: Sequence[Step]) -> dict[str, Step | None]:
@@ -62,18 +94,6 @@ def align(predicted: Sequence[Step], reference: Sequence[Step]) -> dict[str, Ste
         overlaps = [len(leaves & theirs[step.id]) / max(len(leaves | theirs[step.id]), 1) for step in reference]
         alignment[node] = reference[overlaps.index(max(overlaps))] if any(overlaps) else None
     return alignment
-
-
-def _intermediates_f1(
-    predicted: Sequence[Step], reference: Sequence[Step], alignment: Mapping[str, Step | None]
-) -> float:
-    texts = {step.id: _normalised(step.conclusion) for step in predicted}
-    pairs = {texts[node]: _normalised(match.conclusion) if match else None for node, match in alignment.items()}
-    accepted = [gold for text, gold in pairs.items() if gold is not None and token_judge(text, gold)]
-    if not accepted:
-        return 0.0
-    precision, recall = len(accepted) / len(texts), len(set(accepted)) / len(reference)
-    return 2 * precision * recall / (precision + recall)
 
 
 def _facts_by_text(steps: Sequence[Step], facts: Mapping[str, str]) -> list[Step]:
@@ -95,7 +115,7 @@ def _signatures(steps: Sequence[Step], names: Mapping[str, str]) -> list[tuple[s
     return [(*sorted(names.get(node, node) for node in step.premises), names[step.id]) for step in steps]
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     return text.lower().replace(".", "").replace("( ", "").replace(" )", "")
 
 
