@@ -12,8 +12,9 @@ _AUXILIARY = re.compile(r"\b(is|are|was|were|will|can|must|may|should|does|do|di
 _NEGATION = re.compile(r"(?<=\bcan)not\b| not\b| never\b")
 _VERB = re.compile(r"\b(contain|require|cause|produce|need|mean|eat|use|provide|absorb|live|get|make|occur)s\b")
 _OPPOSITES = "increase decrease, increases decreases, more less, high low, higher lower, hot cold, most least, \
-positive negative, before after, above below, large small, larger smaller, greater less, faster slower, longer shorter, \
-renewable nonrenewable, living nonliving, towards away, same different, older younger, inside outside, always never"
+positive negative, before after, above below, large small, larger smaller, greater less, faster slower, \
+renewable nonrenewable, living nonliving, towards away, same different, older younger, inside outside, always never, \
+longer shorter"
 _OPPOSITE = {one: other for pair in _OPPOSITES.split(", ") for one, other in (pair.split(), pair.split()[::-1])}
 _LINKS = r"is a kind of|is (?:a )?part of|causes|requires|contains|is made of|eats|is \w+er than"
 _RELATIONS = [
