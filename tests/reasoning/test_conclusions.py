@@ -1,7 +1,8 @@
 import pytest
 
-from workbench.cases.prompts import connection_prompt
-from workbench.models.generator import Candidate
+from workbench.cases.case import Case
+from workbench.cases.prompts import abduction_prompt, case_prompt, connection_prompt, statement_prompt
+from workbench.models.language.protocol import Candidate
 from workbench.reasoning.conclusions import Request, write
 
 PREMISES = ("Ana has 3 cats.", "A cat is a small pet.")
@@ -13,8 +14,13 @@ class ScriptedGenerator:
         self.beams = [Candidate(text, -0.01 * rank) for rank, text in enumerate(texts)]
 
     can_spell = staticmethod(str.isascii)
+    follows_instructions = False
+
+    def frame(self, prompt):
+        return f"<{prompt}>"
 
     def generate(self, prompts, count):
+        self.prompts = prompts
         return [self.beams for _ in prompts]
 
 
@@ -27,3 +33,28 @@ def test_a_sound_conclusion_beats_a_likelier_one_that(likelier):
     generator = ScriptedGenerator(likelier, "ana has 3 small pets")
     (written,) = write([Request(PREMISES, connection_prompt, HYPOTHESIS)], generator, 2)
     assert (written.text, written.alternatives) == ("Ana has 3 small pets.", (likelier,))
+
+
+def test_a_sentence_about_something_else_loses_however_likely():
+    generator = ScriptedGenerator()
+    generator.beams = [Candidate("Metals conduct heat.", 0.0), Candidate("Ana has pets.", -3.0)]
+    assert write([Request(PREMISES, connection_prompt)], generator, 2)[0].text == "Ana has pets."
+
+
+@pytest.mark.parametrize(
+    "make_prompt",
+    [
+        lambda texts: case_prompt(texts, [Case(("a", "b"), "c", "test")]),
+        connection_prompt,
+        lambda texts: abduction_prompt(texts[:1], texts[1]),
+        lambda texts: statement_prompt(*texts),
+    ],
+    ids=["cases", "connection", "abduction", "statement"],
+)
+def test_each_generator_gets_its_own_wording_and_the_trace_has_it(make_prompt):
+    generator, requests = ScriptedGenerator("Ana has pets."), [Request(PREMISES, make_prompt)]
+    assert [write(requests, generator, 1)[0].prompt] == generator.prompts == [f"<{make_prompt(PREMISES)}>"]
+    generator.follows_instructions = True
+    (written,) = write(requests, generator, 1)
+    assert [written.prompt] == generator.prompts
+    assert all(part in written.prompt for part in (*PREMISES, "Reply with that sentence only."))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from workbench.cases.prompts import as_instruction
 from workbench.models.language.protocol import Candidate, TextGenerator
 from workbench.models.spelling import StandIns, match_spelling
 from workbench.proofs.words import canonical, content_stems, repeats_a_premise, words
@@ -35,7 +36,7 @@ class Written:
 def write(requests: Sequence[Request], generator: TextGenerator, candidates: int) -> list[Written]:
     stand_ins = [StandIns(request.sources, generator.can_spell) for request in requests]
     prompts = [
-        request.make_prompt([names.hide(source) for source in request.sources])
+        _worded(request.make_prompt([names.hide(source) for source in request.sources]), generator)
         for request, names in zip(requests, stand_ins, strict=True)
     ]
     written = []
@@ -50,6 +51,10 @@ def write(requests: Sequence[Request], generator: TextGenerator, candidates: int
         best, *others = dict.fromkeys(candidate.text for candidate in ranked)
         written.append(Written(prompt, best, tuple(others)))
     return written
+
+
+def _worded(prompt: str, generator: TextGenerator) -> str:
+    return generator.frame(as_instruction(prompt) if generator.follows_instructions else str(prompt))
 
 
 def merit(candidate: Candidate, request: Request) -> float:
@@ -69,6 +74,7 @@ def merit(candidate: Candidate, request: Request) -> float:
 def _faults(text: str, request: Request) -> int:
     return (
         2 * (not words(text))
+        + content_stems(text).isdisjoint(content_stems(" ".join(request.sources)))
         + repeats_a_premise(text, request.sources)
         + (canonical(text) == canonical(request.hypothesis))
         + (not set(_NUMBER.findall(text)) <= set(_NUMBER.findall(" ".join(request.sources))))
