@@ -91,6 +91,10 @@ def test_a_model_that_can_not_chat_is_refused(choose, folder, tmp_path):
         (tmp_path / name).symlink_to(f"{folder}/{name}")
     with pytest.raises(WorkbenchError, match="no chat template"):
         choose(str(tmp_path))
+    (tmp_path / "tokenizer_config.json").symlink_to(f"{folder}/tokenizer_config.json")
+    (tmp_path / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(WorkbenchError, match="damaged"):
+        choose(str(tmp_path))
 
 
 def test_a_real_server_writes_and_its_death_loses_no_finished_tree(

@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from workbench.errors import WorkbenchError
@@ -89,6 +90,8 @@ class LocalGenerator:
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
             return kind.from_pretrained(self._source, trust_remote_code=False, **options)
+        except SafetensorError as error:
+            raise WorkbenchError(f"The weights of {self.description} are damaged. Fetch them again.") from error
         except (OSError, ValueError) as error:
             raise WorkbenchError(
                 f"Can't load the model {self.description}. {MODEL} must be the folder or Hugging Face name of a causal "
