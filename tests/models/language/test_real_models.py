@@ -98,7 +98,7 @@ def test_a_model_that_can_not_chat_is_refused(choose, folder, tmp_path):
 
 
 def test_a_real_server_writes_and_its_death_loses_no_finished_tree(
-    choose, server, local, folder, monkeypatch, tmp_path, capsys
+    choose, server, scripted, local, folder, monkeypatch, tmp_path, capsys
 ):
     url, kill = server
     generator = choose(folder, url=url, retries=0, concurrency=2, max_tokens=40, timeout=300)
@@ -124,5 +124,14 @@ def test_a_real_server_writes_and_its_death_loses_no_finished_tree(
     monkeypatch.setattr(generator, "generate", generate_until_a_tree_is_saved)
     assert main(command) == 1
     assert "Can't reach the language model server" in capsys.readouterr().err.splitlines()[-1]
-    assert "-> hypothesis" in saved()
+    finished = saved()
     assert not out.exists()
+
+    successor = scripted()
+    choose(folder, url=successor.url)
+    assert main(command) == 0
+    predictions = [json.loads(line) for line in out.read_text().splitlines()]
+    assert [row["id"] for row in predictions] == [row["id"] for row in rows]
+    kept = [row["slots"]["proof"] for row in predictions if "tom is a pet" not in row["slots"]["proof"]]
+    assert 0 < len(kept) == finished.count("-> hypothesis") < len(rows)
+    assert all(json.dumps(proof) in finished for proof in kept)

@@ -51,6 +51,10 @@ def test_a_clean_sentence_is_kept_whole(sentence):
     assert first_sentence(sentence, "Premise: J. Smith wrote approx. ten books.") == sentence
 
 
+def test_a_marker_between_clauses_becomes_a_word():
+    assert first_sentence("Tom is a cat. [AND] Tom is a pet.", PROMPT) == "Tom is a cat and Tom is a pet."
+
+
 def test_a_lower_case_reply_is_cut_too():
     assert first_sentence("tom is a pet. tom purrs.", PROMPT) == "tom is a pet."
 

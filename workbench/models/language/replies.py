@@ -12,6 +12,7 @@ from workbench.proofs.words import WORD
 _THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 # Emphasis, code, tags, chat templates' tokens and the prompts' markers.
 _MARKUP = re.compile(r"\*\*|`|</?[A-Za-z|][^\s<>]*>|\[/?(?:AND|ENTAIL|INST)\]")
+_AND = re.compile(r"\.? ?\[AND\]")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _NOT_THE_ANSWER = re.compile(r"```|#+ |(?:sure|certainly|of course|okay)\W*$|.*:\W*$", re.IGNORECASE)
 _LEAD_IN = re.compile(
@@ -64,7 +65,7 @@ def _line_openings(reply: str, prompt: str, finished: bool) -> Iterator[_Opening
     for number, line in enumerate(lines, 1):
         if _NOT_THE_ANSWER.match(line):
             continue
-        answer = line.removesuffix("[ENTAIL]").rpartition("[ENTAIL]")[2].replace("[AND]", "and")
+        answer = _AND.sub(" and", line.removesuffix("[ENTAIL]").rpartition("[ENTAIL]")[2])
         text = _unwrapped(" ".join(_MARKUP.sub("", answer).split()))
         end = next((stop.end() for stop in _STOP.finditer(text) if not _is_abbreviation(stop, prompt)), None)
         if WORD.search(sentence := _unwrapped(text[:end])) and (end or finished or number < len(lines)):
