@@ -16,8 +16,8 @@ from workbench.figures.sentence_map import sentence_map
 from workbench.proofs.problem import Problem
 from workbench.reasoning import models
 from workbench.reasoning.corpus import Corpus
+from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.trace import Explanation
 
 Item = TypeVar("Item")
 PEER_TOKENS_IN, PEER_TOKENS_OUT = 425, 45  # a median Task 2 problem and its proof

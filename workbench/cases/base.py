@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import torch
 from torch import Tensor
@@ -48,8 +48,9 @@ class CaseBase:
             replace(case, pattern=case.pattern or PATTERNS[guess]) for case, guess in zip(cases, predicted, strict=True)
         ]
         self.name = " + ".join(dict.fromkeys(case.source for case in cases))
-        probability = word_probabilities(cases)
-        self.entropies = [case_entropy(case, probability) for case in cases]
+        self._protonet = protonet
+        self._probability = word_probabilities(cases)
+        self.entropies = [case_entropy(case, self._probability) for case in cases]
         self._directions = normalize(self.embeddings, dim=-1)
         self._patterns = torch.tensor([PATTERNS.index(case.pattern) for case in self.cases])
         self._answers: dict[str | frozenset[str], list[int]] = defaultdict(list)
@@ -72,6 +73,16 @@ class CaseBase:
         best = similarity.masked_fill(~allowed, -torch.inf).topk(min(count, int(allowed.sum()))).indices.tolist()
         return [RetrievedCase(self.cases[index], similarity[index].item(), self.entropies[index]) for index in best]
 
+    def measure(self, embedding: Tensor, cases: Sequence[Case]) -> list[RetrievedCase]:
+        """The similarity and entropy of cases from outside the base, such as a user's own."""
+        direction = normalize(embedding, dim=-1)
+        return [
+            RetrievedCase(
+                case, float(_direction(self._protonet, case) @ direction), case_entropy(case, self._probability)
+            )
+            for case in cases
+        ]
+
     def search(self, query: str, patterns: Collection[str] = PATTERNS) -> list[int]:
         """The rows of the cases of these patterns that have every word of `query`, in any inflection."""
         wanted = content_stems(query)
@@ -80,6 +91,11 @@ class CaseBase:
     @cached_property
     def _stems(self) -> list[frozenset[str]]:
         return [content_stems(" ".join(case.sentences)) for case in self.cases]
+
+
+@lru_cache(maxsize=2048)
+def _direction(protonet: ProtoNet, case: Case) -> Tensor:
+    return normalize(protonet.embed([case.premises])[0], dim=-1)
 
 
 def _premise_key(premises: Sequence[str]) -> frozenset[str]:

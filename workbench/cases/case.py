@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from workbench.proofs.words import words
 
+OWN_CASES = "your own cases"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -35,8 +37,8 @@ def word_probabilities(cases: Iterable[Case]) -> dict[str, float]:
 
 
 def sentence_entropy(sentence: str, probability: Mapping[str, float]) -> float:
-    """CBD equation 6."""
-    return -sum(probability[word] * math.log2(probability[word]) for word in words(sentence))
+    """CBD equation 6. A word that the case base lacks has probability 0, and adds nothing."""
+    return -sum(probability[word] * math.log2(probability[word]) for word in words(sentence) if word in probability)
 
 
 def case_entropy(case: Case, probability: Mapping[str, float]) -> float:
@@ -44,6 +46,14 @@ def case_entropy(case: Case, probability: Mapping[str, float]) -> float:
     return sum(sentence_entropy(sentence, probability) for sentence in case.sentences)
 
 
-def curriculum(retrieved: Sequence[RetrievedCase], keep: int) -> list[RetrievedCase]:
-    """CBD section 3.2: the `keep` cases of highest entropy, from the easiest to the hardest."""
-    return sorted(retrieved, key=lambda found: found.entropy, reverse=True)[:keep][::-1]
+def curriculum(retrieved: Sequence[RetrievedCase], keep: int, pinned: Sequence[Case] = ()) -> list[RetrievedCase]:
+    """CBD section 3.2: the `keep` cases of highest entropy, from the easiest to the hardest.
+
+    Pinned cases are kept whatever their number, and then the user's own, before any others.
+    """
+
+    def claim(found: RetrievedCase) -> tuple[bool, float, float]:
+        return found.case in pinned, found.similarity + 2 if found.case.source == OWN_CASES else 0, found.entropy
+
+    kept = sorted(retrieved, key=claim, reverse=True)[: max(keep, len(pinned))]
+    return sorted(kept[::-1], key=lambda found: found.entropy)

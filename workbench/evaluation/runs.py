@@ -22,8 +22,8 @@ from workbench.paths import CHECKPOINTS, cache_dir
 from workbench.proofs.problem import Problem
 from workbench.reasoning import models
 from workbench.reasoning.corpus import Corpus
+from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.trace import Explanation
 
 
 def concurrency() -> int:

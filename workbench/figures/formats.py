@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from workbench.figures.labels import node_name, step_caption
 from workbench.figures.tree import tree_dot, tree_svg
 from workbench.proofs.step import ROOT
-from workbench.reasoning.trace import Explanation
+from workbench.reasoning.explanation import Explanation
 
 
 def tree_text(explanation: Explanation) -> str:

@@ -1,17 +1,11 @@
 """How nodes, verdicts and patterns are named and coloured, the same in every view."""
 
-from workbench.proofs.step import ROOT, is_fact
+from workbench.proofs.step import node_name
 from workbench.reasoning.trace import TracedStep, verdict_of
 
 PATTERN_NAMES = {"substitution": "Substitution", "conjunction": "Conjunction", "if_then": "If-then"}
 VERDICT_MARKS = {"supported": "✓", "doubtful": "?", "unsupported": "✗"}
 KIND_COLOURS = {"hypothesis": "#d9480f", "intermediate": "#8b5cf6", "used fact": "#1c7ed6", "distractor": "#8a929e"}
-
-
-def node_name(node: str) -> str:
-    if node == ROOT:
-        return "Hypothesis"
-    return f"Fact {node.removeprefix('sent')}" if is_fact(node) else f"Step {node.removeprefix('int')}"
 
 
 def step_caption(step: TracedStep) -> str:

@@ -9,7 +9,7 @@ from sklearn.manifold import TSNE
 from workbench.figures.labels import KIND_COLOURS, node_name
 from workbench.figures.scatter import INK, add_points, blank_figure, hover_text
 from workbench.models.encoder import Encoder
-from workbench.reasoning.trace import Explanation
+from workbench.reasoning.explanation import Explanation
 
 Point = tuple[float, float]
 _MARKERS = {

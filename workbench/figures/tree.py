@@ -7,7 +7,8 @@ import graphviz
 from workbench.figures.drawing import inline_svg, label_of
 from workbench.figures.labels import KIND_COLOURS, node_name, step_caption
 from workbench.proofs.step import ROOT
-from workbench.reasoning.trace import Explanation, verdict_of
+from workbench.reasoning.explanation import Explanation
+from workbench.reasoning.trace import verdict_of
 
 LINE_WIDTH = 30
 _STYLES = {

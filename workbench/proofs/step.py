@@ -1,7 +1,8 @@
 """One entailment step, and the names of nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 ROOT = "hypothesis"
 PATTERNS = ("substitution", "conjunction", "if_then")
@@ -16,6 +17,18 @@ class Step:
 
 def is_fact(node: str) -> bool:
     return node.startswith("sent")
+
+
+def node_name(node: str) -> str:
+    if node == ROOT:
+        return "Hypothesis"
+    return f"Fact {node.removeprefix('sent')}" if is_fact(node) else f"Step {node.removeprefix('int')}"
+
+
+def fresh_ids(prefix: str, taken: Iterable[str]) -> Iterator[str]:
+    """`sent` or `int` ids, numbered on from the highest taken."""
+    highest = max((int(node.removeprefix(prefix)) for node in taken if node.startswith(prefix)), default=0)
+    return (f"{prefix}{number}" for number in count(highest + 1))
 
 
 def number_facts(facts: Iterable[str]) -> dict[str, str]:

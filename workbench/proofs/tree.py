@@ -1,13 +1,16 @@
 """Entailment trees as immutable values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import networkx as nx
 
 from workbench.errors import WorkbenchError
-from workbench.proofs.step import ROOT, Step, is_fact, leaves_below
+from workbench.proofs.step import ROOT, Step, is_fact, leaves_below, node_name
+
+AnyStep = TypeVar("AnyStep", bound=Step)
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,32 @@ class Tree:
         return dict(nx.shortest_path_length(_graph(self.steps), target=ROOT))
 
 
-def steps_towards(goal: str, steps: Sequence[Step]) -> tuple[Step, ...]:
+def steps_towards(goal: str, steps: Sequence[AnyStep]) -> tuple[AnyStep, ...]:
     """The step that concludes `goal`, and those that it rests on."""
-    needed = nx.ancestors(_graph(steps), goal) | {goal}
+    needed = nodes_below(goal, steps) | {goal}
     return tuple(step for step in steps if step.id in needed)
+
+
+def nodes_below(node: str, steps: Sequence[Step]) -> set[str]:
+    graph = _graph(steps)
+    return nx.ancestors(graph, node) if node in graph else set()
+
+
+def nodes_above(node: str, steps: Sequence[Step]) -> set[str]:
+    graph = _graph(steps)
+    return nx.descendants(graph, node) if node in graph else set()
+
+
+def premises_first(steps: Iterable[AnyStep]) -> tuple[AnyStep, ...]:
+    """The steps in an order where premises come first, and otherwise by number, with the hypothesis last."""
+    by_id = {step.id: step for step in steps}
+    graph = _graph(list(by_id.values()))
+    try:
+        order = list(nx.lexicographical_topological_sort(graph, lambda node: (node in by_id, len(node), node)))
+    except nx.NetworkXUnfeasible as error:
+        looped = node_name(nx.find_cycle(graph)[0][0])
+        raise WorkbenchError(f"That would make a cycle: {looped} would rest on itself.") from error
+    return tuple(by_id[node] for node in order if node in by_id)
 
 
 def _graph(steps: Sequence[Step]) -> nx.DiGraph:

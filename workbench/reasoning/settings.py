@@ -35,11 +35,16 @@ class Settings:
     candidates: int = 4  # conclusions written for each step, of which one is chosen
 
     def __post_init__(self) -> None:
-        for name, (least, greatest) in RANGES.items():
-            value, whole = getattr(self, name), isinstance(least, int)
-            if not isinstance(value, int if whole else int | float) or not least <= value <= greatest:
-                kind = "a whole number" if whole else "a number"
-                raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
+        for name in RANGES:
+            check_setting(name, getattr(self, name))
+
+
+def check_setting(name: str, value: object) -> None:
+    least, greatest = RANGES[name]
+    whole = isinstance(least, int)
+    if not isinstance(value, int | float) or (whole and not isinstance(value, int)) or not least <= value <= greatest:
+        kind = "a whole number" if whole else "a number"
+        raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
 
 
 METHODS = {

@@ -1,14 +1,13 @@
-"""What really happened in a run. Every view draws from these values alone."""
+"""What really happened at each step. Every view draws from these values alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.cases.case import RetrievedCase
-from workbench.proofs.notation import write_proof
-from workbench.proofs.step import ROOT, Step, is_fact
-from workbench.proofs.tree import Tree
-from workbench.reasoning.settings import Settings
+from workbench.cases.case import OWN_CASES, Case, RetrievedCase
+from workbench.errors import WorkbenchError
+from workbench.proofs.step import PATTERNS, Step
+from workbench.reasoning.settings import check_setting
 
 SUPPORTED_FROM = 0.5  # the validity of a tree's weakest step
 DOUBTFUL_FROM = 0.1
@@ -20,23 +19,63 @@ def verdict_of(validity: float) -> str:
 
 @dataclass(frozen=True)
 class Rival:
-    """A step that the controller could have taken instead. Each premise is given as the facts under it."""
+    """A step that the controller could have taken instead. Each premise is given as the nodes under it."""
 
     premises: tuple[tuple[str, ...], ...]
     probability: float
 
 
 @dataclass(frozen=True)
+class Steering:
+    """What the user asks of a step's cases."""
+
+    pattern: str | None = None  # None: the ProtoNet's likeliest
+    count: int | None = None  # None: the `cases_kept` setting
+    pinned: tuple[Case, ...] = ()
+    dropped: tuple[Case, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.pattern not in (None, *PATTERNS):
+            raise WorkbenchError(f"There is no pattern {self.pattern!r}. Choose from {', '.join(PATTERNS)}.")
+        check_setting("cases_kept", len(self.pinned))
+        if self.count is not None:
+            check_setting("cases_kept", self.count)
+
+
+@dataclass(frozen=True)
 class TracedStep(Step):
-    probability: float  # the controller's, among the steps possible at that point
-    rivals: tuple[Rival, ...]
-    patterns: Mapping[str, float]
-    retrieved: tuple[RetrievedCase, ...]  # most similar first
-    cases: tuple[RetrievedCase, ...]  # those kept, in prompt order
-    prompt: str | None  # None where no text was generated
+    """A step and its trace. One that is only planned has an empty conclusion."""
+
+    probability: float | None = None  # the controller's, among the steps then possible; None if it did not choose
+    rivals: tuple[Rival, ...] = ()
+    missing: str | None = None  # in an abductive step, the premise that was still to be proved
+    turn: int = 0  # its place in the order in which steps were taken
+    patterns: Mapping[str, float] = field(default_factory=dict)
+    retrieved: tuple[RetrievedCase, ...] = ()  # most similar first
+    cases: tuple[RetrievedCase, ...] = ()  # those kept, in prompt order
+    prompt: str | None = None  # None where the conclusion was not generated
     alternatives: tuple[str, ...] = ()  # conclusions that were written and not chosen
     abduced: bool = False  # whether the conclusion was written backwards, from the step that needs it
-    validity: float | None = None  # None until the finished tree is verified
+    validity: float | None = None  # None until it is verified
+    basis: str = ""  # a digest of the sentences that all this was computed from
+    steering: Steering = field(default_factory=Steering)
+    own: bool = False  # taken or worded by the user
+    locked: bool = False
+
+    @property
+    def kept(self) -> bool:
+        """Whether regenerating must leave its premises and conclusion alone."""
+        return self.own or self.locked
+
+    @property
+    def pattern(self) -> str:
+        """The pattern that its cases come from."""
+        return self.steering.pattern or max(PATTERNS, key=lambda pattern: self.patterns.get(pattern, 0))
+
+    @property
+    def recalled(self) -> bool:
+        """Whether its conclusion is that of one of the user's own cases."""
+        return any(found.case.source == OWN_CASES and found.case.conclusion == self.conclusion for found in self.cases)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -53,56 +92,11 @@ class TracedStep(Step):
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """A tree and its trace. While the reasoner is still at work it holds the steps written so far."""
+class Outline:
+    """One of the trees that a beam search ended with, before any text is written."""
 
-    hypothesis: str
-    facts: Mapping[str, str]  # every fact given or retrieved, by id
-    fact_scores: Mapping[str, float]  # of the facts that the controller chose among
-    leaves: tuple[str, ...]
-    settings: Settings
-    case_base: str | None  # None where no cases were used
-    steps: tuple[TracedStep, ...] = ()
-
-    @property
-    def finished(self) -> bool:
-        return bool(self.steps) and self.steps[-1].id == ROOT and self.steps[-1].validity is not None
-
-    @property
-    def tree(self) -> Tree:
-        return Tree(self.steps)
-
-    @property
-    def proof(self) -> str:
-        return write_proof(self.steps)
-
-    @property
-    def weakest_step(self) -> TracedStep:
-        return min(self.steps, key=lambda step: step.validity or 0.0)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the hypothesis follows from the facts, not whether they are true."""
-        return verdict_of(self.weakest_step.validity or 0.0)
-
-    @property
-    def sentences(self) -> dict[str, str]:
-        """The text of every node, by id."""
-        return {**self.facts, **{step.id: step.conclusion for step in self.steps}, ROOT: self.hypothesis}
-
-    def kind_of(self, node: str) -> str:
-        if is_fact(node):
-            return "used fact" if node in self.leaves else "distractor"
-        return "hypothesis" if node == ROOT else "intermediate"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "hypothesis": self.hypothesis,
-            "facts": dict(self.facts),
-            "proof": self.proof,
-            "verdict": self.verdict,
-            "steps": [step.to_dict() for step in self.steps],
-        }
+    steps: tuple[TracedStep, ...]
+    probability: float  # among the beam's trees
 
 
 def _case_dict(found: RetrievedCase) -> dict[str, Any]:

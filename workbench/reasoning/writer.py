@@ -1,143 +1,140 @@
-"""Give a planned tree its text, a layer at a time (CBD sections 3.1 to 3.3, HiSCG section 4.3)."""
+"""Give steps their pattern, cases, text and validity (CBD sections 3.1 to 3.3, HiSCG section 4.3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from torch import Tensor
+
 from workbench.cases import prompts
-from workbench.cases.case import curriculum
-from workbench.models.controller.steps import Group
-from workbench.proofs.step import PATTERNS, ROOT
+from workbench.cases.case import OWN_CASES, curriculum
+from workbench.proofs.step import PATTERNS, ROOT, is_fact
+from workbench.proofs.tree import nodes_below
+from workbench.proofs.words import canonical
 from workbench.reasoning import models
 from workbench.reasoning.conclusions import Request, Written, write
-from workbench.reasoning.search import Plan, PlannedStep
-from workbench.reasoning.trace import Explanation, Rival, TracedStep
+from workbench.reasoning.explanation import Explanation
+from workbench.reasoning.trace import TracedStep
 
 
-class TreeWriter:
-    def __init__(self, start: Explanation, plan: Plan) -> None:
-        self._start = start
-        self._settings = start.settings
-        self._planned = list(_premises_first(plan))
-        self._ids = {frozenset([number]): leaf for number, leaf in enumerate(start.leaves)}
-        self._names = {step: f"int{number}" for number, step in enumerate(self._planned[:-1], 1)}
-        self._ids |= {step.conclusion: name for step, name in self._names.items()}
-        self._names[self._planned[-1]] = ROOT
-        self._texts = start.sentences
-        self._abduced: dict[str, Written] = {}
-
-    def layers(self) -> Iterator[Explanation]:
-        """The explanation after each layer. Steps whose premises are ready go to the generator together."""
-        done: dict[PlannedStep, TracedStep] = {}
-        while len(done) < len(self._planned):
-            known = {*self._start.leaves, *(step.id for step in done.values())}
-            ready = [step for step in self._planned if step not in done and known >= set(self._premises(step))]
-            self._abduce(set(done))
-            done.update(zip(ready, self._conclude(ready), strict=True))
-            self._texts |= {step.id: step.conclusion for step in done.values()}
-            yield replace(self._start, steps=tuple(done[step] for step in self._planned if step in done))
-
-    def _conclude(self, planned: Sequence[PlannedStep]) -> list[TracedStep]:
-        steps = self._with_cases(planned)
-        requests = {
-            step.id: _deduction(
-                step, self._sources(plan), self._start.hypothesis, self._leaves_outside(plan.conclusion)
-            )
-            for step, plan in zip(steps, planned, strict=True)
-            if step.id != ROOT and step.id not in self._abduced
-        }
-        written = dict(zip(requests, self._write(list(requests.values())), strict=True)) | self._abduced
-        for at, step in enumerate(steps):
-            if result := written.get(step.id):
-                steps[at] = replace(step, conclusion=result.text, prompt=result.prompt)
-                steps[at] = replace(steps[at], alternatives=result.alternatives, abduced=step.id in self._abduced)
-        return steps
-
-    def _with_cases(self, planned: Sequence[PlannedStep]) -> list[TracedStep]:
-        """Each step with its pattern and cases, and the hypothesis as its conclusion until one is written."""
-        sources = [self._sources(step) for step in planned]
-        embeddings = models.protonet().embed(sources)
-        steps = []
-        for step, premises, embedding, probabilities in zip(
-            planned, sources, embeddings, models.protonet().probabilities(embeddings), strict=True
-        ):
-            retrieved = []
-            if self._settings.cases_kept:
-                pattern, count = PATTERNS[int(probabilities.argmax())], self._settings.cases_retrieved
-                retrieved = models.case_base().retrieve(
-                    embedding, pattern, count, premises=premises, hypothesis=self._start.hypothesis
-                )
-            steps.append(
-                TracedStep(
-                    id=self._names[step],
-                    premises=self._premises(step),
-                    conclusion=self._start.hypothesis,
-                    probability=step.probability,
-                    rivals=tuple(Rival(self._facts_under(premises), share) for premises, share in step.rivals),
-                    patterns=dict(zip(PATTERNS, probabilities.tolist(), strict=True)),
-                    retrieved=tuple(retrieved),
-                    cases=tuple(curriculum(retrieved, self._settings.cases_kept)),
-                    prompt=None,
-                )
-            )
-        return steps
-
-    def _abduce(self, done: set[PlannedStep]) -> None:
-        """Work back from the hypothesis to each goal that an abductive step left open and nothing has reached yet."""
-        written = {step.conclusion for step in done}
-        for step in reversed(self._planned):
-            if step.missing is None or step.missing in written or self._ids[step.missing] in self._abduced:
-                continue
-            (known,) = step.premises - {step.missing}
-            if self._ids[known] in self._texts and self._names[step] in self._texts:
-                sources = (self._texts[self._ids[known]], self._texts[self._names[step]])
-                below = tuple(self._texts[self._start.leaves[leaf]] for leaf in sorted(step.missing))
-                request = Request(sources, lambda texts: prompts.abduction_prompt(texts[:1], texts[1]), "", below)
-                (result,) = self._write([request])
-                self._abduced[self._ids[step.missing]] = result
-                self._texts[self._ids[step.missing]] = result.text
-
-    def _write(self, requests: Sequence[Request]) -> list[Written]:
-        return write(requests, models.generator(), self._settings.candidates)
-
-    def _premises(self, step: PlannedStep) -> tuple[str, ...]:
-        return tuple(self._ids[node] for node in _in_order(step.premises))
-
-    def _sources(self, step: PlannedStep) -> tuple[str, ...]:
-        return tuple(self._texts[node] for node in self._premises(step))
-
-    def _leaves_outside(self, node: Group) -> tuple[str, ...]:
-        return tuple(self._texts[leaf] for number, leaf in enumerate(self._start.leaves) if number not in node)
-
-    def _facts_under(self, premises: frozenset[Group]) -> tuple[tuple[str, ...], ...]:
-        return tuple(tuple(self._start.leaves[leaf] for leaf in sorted(node)) for node in _in_order(premises))
+def write_layers(tree: Explanation, planned: Sequence[TracedStep]) -> Iterator[Explanation]:
+    """The tree after each layer of `planned` is added. Steps whose premises are ready are written together."""
+    pending = list(planned)
+    abduced: dict[str, Written] = {}
+    while pending:
+        waiting = {step.id for step in pending}
+        ready = [step for step in pending if waiting.isdisjoint(step.premises)]
+        abduced |= _abduce(tree, pending, abduced)
+        forwards = traced(tree, [_with_abduced(step, abduced.get(step.id)) for step in ready], pending)
+        tree = tree.with_steps(forwards)
+        pending = [step for step in pending if step not in ready]
+        yield tree
 
 
-def conclude_last_step(explanation: Explanation) -> Written:
+def traced(tree: Explanation, steps: Sequence[TracedStep], planned: Sequence[TracedStep] = ()) -> list[TracedStep]:
+    """The steps with their patterns and cases, and a conclusion for each that has none. They are not yet verified."""
+    embeddings = models.protonet().embed([tree.premises_of(step) for step in steps])
+    probabilities = models.protonet().probabilities(embeddings).tolist()
+    steps = [
+        _with_cases(tree, replace(step, patterns=dict(zip(PATTERNS, shares, strict=True))), embedding)
+        for step, shares, embedding in zip(steps, probabilities, embeddings, strict=True)
+    ]
+    requests = {
+        step.id: _deduction(tree, step, tree.hypothesis, _leaves_outside(tree, step, planned))
+        for step in steps
+        if not step.conclusion
+    }
+    written = dict(zip(requests, _write(tree, list(requests.values())), strict=True))
+    steps = [_with_text(tree, step, written[step.id]) if step.id in written else step for step in steps]
+    return [replace(step, basis=tree.basis_of(step), validity=None) for step in steps]
+
+
+def verified(tree: Explanation) -> Explanation:
+    """With a validity for every up-to-date step that lacks one."""
+    steps = [step for step in tree.steps if step.validity is None and step.id not in tree.outdated]
+    claims = [(tree.premises_of(step), step.conclusion) for step in steps]
+    validities = models.verifier().validity(claims) if claims else []
+    judged = [replace(step, validity=validity) for step, validity in zip(steps, validities, strict=True)]
+    uses_cases = any(step.retrieved for step in tree.steps)
+    return tree.with_steps(judged, chosen=(), case_base=models.case_base().name if uses_cases else None)
+
+
+def conclude_last_step(tree: Explanation) -> Written:
     """What the generator would have written where the tree has the hypothesis."""
-    root, sentences = explanation.steps[-1], explanation.sentences
-    request = _deduction(root, tuple(sentences[node] for node in root.premises), "", ())
-    return write([request], models.generator(), explanation.settings.candidates)[0]
+    return _write(tree, [_deduction(tree, tree.step_of[ROOT], "", ())])[0]
 
 
-def _deduction(step: TracedStep, sources: tuple[str, ...], hypothesis: str, elsewhere: tuple[str, ...]) -> Request:
+def missing_premise(tree: Explanation, known: str, goal: str, below: Sequence[str] = ()) -> Written:
+    """HiSCG's abduction: what, together with the sentence `known`, would give the sentence `goal`?"""
+    request = Request((known, goal), lambda texts: prompts.abduction_prompt(texts[:1], texts[1]), "", tuple(below))
+    return _write(tree, [request])[0]
+
+
+def _with_cases(tree: Explanation, step: TracedStep, embedding: Tensor) -> TracedStep:
+    steering, settings = step.steering, tree.settings
+    keep = settings.cases_kept if steering.count is None else steering.count
+    if not (keep or settings.cases_kept or steering.pinned):
+        return replace(step, retrieved=(), cases=())
+    base, count = models.case_base(), settings.cases_retrieved
+    found = base.retrieve(embedding, step.pattern, count, premises=tree.premises_of(step), hypothesis=tree.hypothesis)
+    # The user's own cases are meant to give the answer away, so none is left out.
+    own = [case for case in tree.own_cases if step.pattern == case.pattern or _answers(case.premises, tree, step)]
+    found = sorted([*base.measure(embedding, own), *found], key=lambda each: -each.similarity)[:count]
+    listed = [each.case for each in found]
+    found += base.measure(embedding, [case for case in steering.pinned if case not in listed])
+    usable = [each for each in found if each.case not in steering.dropped]
+    return replace(step, retrieved=tuple(found), cases=tuple(curriculum(usable, keep, steering.pinned)))
+
+
+def _answers(premises: Sequence[str], tree: Explanation, step: TracedStep) -> bool:
+    return set(map(canonical, premises)) == set(map(canonical, tree.premises_of(step)))
+
+
+def _with_text(tree: Explanation, step: TracedStep, written: Written) -> TracedStep:
+    """If the user has taught this very step, their conclusion goes before the generator's."""
+    cases = (found.case for found in step.cases if found.case.source == OWN_CASES)
+    taught = [case.conclusion for case in cases if _answers(case.premises, tree, step)]
+    best, *others = dict.fromkeys([*taught, written.text, *written.alternatives])
+    return replace(step, conclusion=best, prompt=written.prompt, alternatives=tuple(others), abduced=False)
+
+
+def _with_abduced(step: TracedStep, written: Written | None) -> TracedStep:
+    if written is None:
+        return step
+    return replace(
+        step, conclusion=written.text, prompt=written.prompt, alternatives=written.alternatives, abduced=True
+    )
+
+
+def _abduce(tree: Explanation, pending: Sequence[TracedStep], done: Mapping[str, Written]) -> dict[str, Written]:
+    """Work back from the goal to each premise that an abductive step left open and nothing has reached yet."""
+    abduced = dict(done)
+    for step in reversed(pending):
+        texts = tree.sentences | {node: written.text for node, written in abduced.items()}
+        if step.missing is None or step.missing in texts:
+            continue
+        (known,) = set(step.premises) - {step.missing}
+        if known in texts and step.id in texts:
+            below = sorted(texts[node] for node in nodes_below(step.missing, pending) if is_fact(node))
+            abduced[step.missing] = missing_premise(tree, texts[known], texts[step.id], below)
+    return abduced
+
+
+def _leaves_outside(tree: Explanation, step: TracedStep, planned: Sequence[TracedStep]) -> tuple[str, ...]:
+    """The facts that this step's conclusion must go on to connect with."""
+    leaves = set(tree.leaves)
+    if ROOT not in tree.step_of and not planned:
+        leaves |= {node for node, score in tree.fact_scores.items() if score > 0.5}
+    below = nodes_below(step.id, [*tree.steps, step])
+    return tuple(sorted(tree.facts[node] for node in leaves - below))
+
+
+def _deduction(tree: Explanation, step: TracedStep, hypothesis: str, elsewhere: tuple[str, ...]) -> Request:
     """Ask for a step's conclusion: with its cases if it has any, or else as HiSCG does."""
     cases = [found.case for found in step.cases]
     make_prompt = partial(prompts.case_prompt, cases=cases) if cases else prompts.connection_prompt
-    return Request(sources, make_prompt, hypothesis, elsewhere)
+    return Request(tree.premises_of(step), make_prompt, hypothesis, elsewhere)
 
 
-def _in_order(premises: frozenset[Group]) -> list[Group]:
-    return sorted(premises, key=lambda node: (-len(node), min(node)))
-
-
-def _premises_first(plan: Plan) -> Iterator[PlannedStep]:
-    concluding = {step.conclusion: step for step in plan.steps}
-
-    def visit(step: PlannedStep) -> Iterator[PlannedStep]:
-        for premise in _in_order(step.premises):
-            if len(premise) > 1:
-                yield from visit(concluding[premise])
-        yield step
-
-    return visit(concluding[max(concluding, key=len)])
+def _write(tree: Explanation, requests: Sequence[Request]) -> list[Written]:
+    return write(requests, models.generator(), tree.settings.candidates) if requests else []

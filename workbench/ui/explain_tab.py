@@ -11,8 +11,8 @@ from workbench.errors import WorkbenchError
 from workbench.figures.sentence_map import sentence_map
 from workbench.proofs.step import ROOT
 from workbench.reasoning import models
+from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.trace import Explanation
 from workbench.reasoning.writer import conclude_last_step
 from workbench.ui import panels
 from workbench.ui.events import QUICK, TQDM_PROGRESS

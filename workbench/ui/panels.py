@@ -7,7 +7,8 @@ import jinja2
 from workbench.figures.labels import PATTERN_NAMES, VERDICT_MARKS, node_name
 from workbench.figures.tree import tree_svg
 from workbench.paths import ASSETS
-from workbench.reasoning.trace import Explanation, TracedStep, verdict_of
+from workbench.reasoning.explanation import Explanation
+from workbench.reasoning.trace import TracedStep, verdict_of
 
 PAGE_ASSETS = ASSETS / "page"
 _templates = jinja2.Environment(
