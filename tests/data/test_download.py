@@ -1,10 +1,13 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from workbench import WorkbenchError
 from workbench.data import bank
-from workbench.data.download import checksums, install
+from workbench.data.download import checksums, install, visitors_may_install
 
 
 @pytest.fixture(autouse=True)
@@ -64,3 +67,27 @@ def test_the_real_files_match_their_checksums(real_bank, target, monkeypatch):
     monkeypatch.setenv("WORKBENCH_DATA", str(target))
     assert set(install(str(real_bank))) < set(checksums())
     assert [len(bank.load_split(split, 2)) for split in ("train", "dev")] == [1313, 187]
+
+
+def test_a_killed_download_resumes(upstream, upstream_checksums, serve_folder, tmp_path, target):
+    *earlier, last = upstream_checksums
+    mirror = shutil.copytree(upstream, tmp_path / "mirror")
+    (mirror / last).unlink()
+    os.mkfifo(mirror / last)  # the server blocks on opening it
+    code = f"from workbench.data.download import install; install({serve_folder(mirror)[0]!r}, {upstream_checksums!r})"
+    with subprocess.Popen([sys.executable, "-c", code]) as download, (mirror / last).open("wb"):
+        download.kill()
+        download.wait()
+    assert not target.exists()
+    cut_short = target.with_name("bank.partial") / earlier[0]
+    cut_short.write_bytes(cut_short.read_bytes()[:10])
+    url, asked = serve_folder(upstream)
+    install(url, upstream_checksums)
+    assert asked == [f"/{earlier[0]}", f"/{last}"]
+    assert bank.is_installed()
+
+
+def test_visitors_may_not_install_on_a_public_host(monkeypatch):
+    assert visitors_may_install()
+    monkeypatch.setenv("SPACE_ID", "owner/name")
+    assert not visitors_may_install()

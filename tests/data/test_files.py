@@ -11,7 +11,7 @@ from workbench.data.problems import read_problems
 FACTS = ["Zoë's café is at 40 °C.", "1.5 litres is more than 1 litre.", "-5 is below zero.", "3 cats live there."]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n"])
 def test_a_file_gives_the_same_facts_however_it_was_saved(tmp_path, encoding, line_end):
     (tmp_path / "facts.txt").write_bytes(line_end.join(FACTS).encode(encoding))
@@ -27,11 +27,69 @@ def test_utf_8_is_never_mistaken_for_another_encoding(tmp_path_factory, pieces):
     assert files.read_text(file) == " ".join(pieces)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Woda wrze w stu stopniach. Żółw jest gadem."),
+        ("cp1251", "Вода кипит при ста градусах."),
+        ("cp1253", "Το νερό βράζει στους εκατό βαθμούς."),
+        ("cp932", "水は百度で沸騰する。"),
+        ("gbk", "水在一百度沸腾。冰是冷的。"),
+        ("cp1252", "It’s cold."),
+    ],
+)
+def test_other_windows_code_pages(tmp_path, encoding, text):
+    (tmp_path / "facts.txt").write_bytes(text.encode(encoding))
+    assert read_facts(tmp_path / "facts.txt") == [text]
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        ["1914: war began.", "1918: war ended."],
+        ["1 - 1 is 0.", "2 - 1 is 1."],
+        ["1 cat sleeps.", "2 dogs bark."],
+        ["1984. That was the year.", "A. Lincoln was tall.", "*Ice* is cold."],
+        ["A book has pictures, text, and a cover", "If it rains, roads get wet"],
+        ['["Ice"] is a list.', "{x} is a set."],
+    ],
+)
+def test_what_only_looks_like_a_mark_or_a_table_is_kept(facts):
+    assert parse_facts("\n".join(facts)) == facts
+
+
+def test_numbering_may_run_past_a_thousand():
+    facts = [f"Box {number} is red." for number in range(1, 1200)]
+    assert parse_facts("\n".join(f"{number}. {fact}" for number, fact in enumerate(facts, 1))) == facts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Facts:\n- Zoë is here.\n-\n---\n- Ice is cold.\n- Zoe\u0308  is here. ",
+        "sent1: Zoë is here. sent2: Ice is cold.",
+        "id\tFact\tnote\n1\tZoë is here.\tfrom a book\n2\tIce is cold.\t",
+        "id,fact\n1,Zoë is here.\n2,Ice is cold.",
+        '```json\n["Zoë is here.", "Ice is cold."]\n```',
+    ],
+)
+def test_pasted_text(text):
+    assert parse_facts(text) == ["Zoë is here.", "Ice is cold."]
+
+
+def test_a_message_names_the_file_without_its_folder(tmp_path):
+    (tmp_path / "mine.json").write_text("{")
+    with pytest.raises(WorkbenchError, match=r"^mine\.json: Line 1 is not valid JSON"):
+        read_facts(tmp_path / "mine.json")
+
+
 def test_no_break_spaces_are_spaces():
     assert parse_facts("Ice\xa0is\xa0cold.") == ["Ice is cold."]
 
 
-@pytest.mark.parametrize("mark", ["- ", "• ", "* ", "{}. ", "{}) ", "sent{}: ", "  "])
+@pytest.mark.parametrize(
+    "mark", ["- ", "• ", "* ", "{}. ", "{}) ", "sent{}: ", "  ", "({}) ", "[{}] ", "{}: ", "•\t", "{}\t", "a) "]
+)
 def test_list_marks_are_not_part_of_a_fact(mark):
     assert parse_facts("\n".join(mark.format(number) + fact for number, fact in enumerate(FACTS, 1))) == FACTS
 
@@ -41,7 +99,7 @@ def test_list_marks_are_not_part_of_a_fact(mark):
     [
         ("facts.txt", b" \n", "no facts"),
         ("facts.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not a text file"),
-        ("facts.csv", b"id,fact\n1,ice is cold", "one fact a line"),
+        ("facts.rtf", b"{\\rtf1 ice is cold}", "Save it as .txt"),
         ("facts.txt", b"long " * 100, "larger than the limit"),
     ],
 )
@@ -74,8 +132,8 @@ def test_limits(facts, cause):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("{", "line 2: not valid JSON"),
-        ("[1]", "line 2: expected a JSON object"),
+        ("{", "p.jsonl: Line 2 is not valid JSON"),
+        ("[1]", "Line 2 is not a JSON object"),
         ('{"id": 1, "hypothesis": "h"}', "row 2: `context` is missing"),
         ('{"id": 1, "hypothesis": "h", "context": ["a"]}', "row 2: `context` must be text"),
         ('{"id": 1, "hypothesis": "", "context": "sent1: a"}', "row 2: The hypothesis is empty"),

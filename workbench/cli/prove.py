@@ -1,6 +1,7 @@
 """`workbench prove`."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from workbench.errors import WorkbenchError
 
 def prove(args: argparse.Namespace) -> None:
     from workbench.data.files import read_facts
+    from workbench.data.language import language_note
     from workbench.data.limits import check_facts, check_sentence
 
     if args.use_all and args.corpus:
@@ -17,6 +19,8 @@ def prove(args: argparse.Namespace) -> None:
     if args.answer is None:
         check_sentence(args.hypothesis, "The hypothesis")
     facts: Any = check_facts(read_facts(args.facts)) if args.facts else _corpus(args.corpus)
+    if note := language_note([args.hypothesis, *(facts if args.facts else facts.facts)]):
+        print(f"workbench: {note}", file=sys.stderr)
 
     from workbench.figures.formats import render
 
@@ -41,7 +45,7 @@ def register(commands: Commands) -> None:
     sub.add_argument("hypothesis", help="a statement, or a question if --answer is given")
     sub.add_argument("--answer", help="the answer to the question")
     source = sub.add_mutually_exclusive_group(required=True)
-    source.add_argument("--facts", type=Path, metavar="FILE", help="a text file, one fact a line")
+    source.add_argument("--facts", type=Path, metavar="FILE", help=".txt, .csv, .tsv, .xlsx, .json or .jsonl")
     source.add_argument("--corpus", metavar="FILE|worldtree", help="a large set of facts to retrieve from")
     sub.add_argument("--use-all", action="store_true", help="make every fact a leaf (Task 1)")
     sub.add_argument("--format", choices=("text", "proof", "json", "dot", "svg"), default="text")

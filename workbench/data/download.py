@@ -11,7 +11,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from workbench.data.files import read_text
-from workbench.data.limits import MAX_FILE_BYTES
+from workbench.data.limits import MAX_FILE_BYTES, is_public
 from workbench.errors import WorkbenchError
 from workbench.paths import ASSETS, data_dir
 
@@ -21,6 +21,11 @@ UPSTREAM = "https://raw.githubusercontent.com/allenai/entailment_bank/daac2fdb7a
 def checksums() -> dict[str, str]:
     """The SHA-256 of each file, by its path in the upstream repository."""
     return json.loads(read_text(ASSETS / "entailment_bank.json"))
+
+
+def visitors_may_install() -> bool:
+    """On a public host the owner decides, as WorldTree's terms restrict redistribution."""
+    return not is_public()
 
 
 def install(source: str = UPSTREAM, expected: Mapping[str, str] | None = None) -> list[str]:

@@ -1,17 +1,32 @@
 """What the reasoner accepts. Input past a limit is refused, never cut."""
 
+import os
 import re
 from collections.abc import Iterable
 
 from workbench.errors import WorkbenchError
 from workbench.proofs.words import WORD
 
+
+def is_public() -> bool:
+    """Whether strangers share this process. Hugging Face sets SPACE_ID in every Space."""
+    return bool(os.environ.get("SPACE_ID"))
+
+
 MAX_SENTENCE_CHARACTERS = 500
 MAX_QUESTION_CHARACTERS = 1000
 MAX_FACTS = 500
 MAX_LEAVES = 40
-MAX_CORPUS_FACTS = 200_000
+# Every other visitor waits while a corpus is indexed.
+MAX_CORPUS_FACTS = 20_000 if is_public() else 200_000
 MAX_FILE_BYTES = 64 * 2**20
+MAX_UPLOAD_BYTES = 16 * 2**20 if is_public() else MAX_FILE_BYTES
+MAX_UNPACKED_BYTES = 128 * 2**20  # an .xlsx file is a zip archive
+MAX_LINES = 1_000_000
+MAX_ROWS = 210_000  # lines that are not blank: the largest corpus, and room for headers and repeats
+MAX_COLUMNS = 1000
+MAX_CELLS = 3_000_000
+MAX_NESTING = 32
 # XML, and so SVG, can't hold these even when escaped.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff\ufffe\uffff]")
 
@@ -45,6 +60,11 @@ def check_fact_ids(ids: Iterable[object]) -> list[str]:
         if not re.fullmatch(r"sent\d+", name):
             raise WorkbenchError(f"A fact's id must look like sent1, not {name!r}.")
     return names
+
+
+def check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise WorkbenchError(f"There are more than {limit:,} {things}, which is the limit.")
 
 
 def check_leaf_count(count: int) -> None:

@@ -18,9 +18,9 @@ def read_problems(path: Path, task: int) -> list[Problem]:
         try:
             problems.append(_problem(with_slots(row), task))
         except WorkbenchError as error:
-            raise WorkbenchError(f"{path}, row {number}: {error}") from error
+            raise WorkbenchError(f"{path.name}, row {number}: {error}") from error
     if not problems:
-        raise WorkbenchError(f"{path} holds no problems.")
+        raise WorkbenchError(f"{path.name} holds no problems.")
     return problems
 
 
