@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run test lint rehearse-space rehearse-wheel rehearse-git
 
 setup: .venv/installed
 
@@ -20,3 +20,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Each builds a new environment, which takes minutes. See docs/hosting.md.
+rehearse-space rehearse-wheel rehearse-git: setup
+	$(BIN)/python scripts/rehearse.py $(@:rehearse-%=%) --python $(PYTHON)

@@ -15,12 +15,15 @@ def is_public() -> bool:
 
 MAX_SENTENCE_CHARACTERS = 500
 MAX_QUESTION_CHARACTERS = 1000
+MAX_PROOF_CHARACTERS = 25_000
+MAX_PROOF_STEPS = 100
 MAX_FACTS = 500
 MAX_LEAVES = 40
 # Every other visitor waits while a corpus is indexed.
 MAX_CORPUS_FACTS = 20_000 if is_public() else 200_000
 MAX_FILE_BYTES = 64 * 2**20
 MAX_UPLOAD_BYTES = 16 * 2**20 if is_public() else MAX_FILE_BYTES
+MAX_REQUEST_BYTES = 16 * 2**20  # what the page or a program sends, uploads aside
 MAX_UNPACKED_BYTES = 128 * 2**20  # an .xlsx file is a zip archive
 MAX_LINES = 1_000_000
 MAX_ROWS = 210_000  # lines that are not blank: the largest corpus, and room for headers and repeats
@@ -60,6 +63,15 @@ def check_fact_ids(ids: Iterable[object]) -> list[str]:
         if not re.fullmatch(r"sent\d+", name):
             raise WorkbenchError(f"A fact's id must look like sent1, not {name!r}.")
     return names
+
+
+def check_proof(proof: object, name: str) -> str:
+    """An empty proof is allowed, and scores nothing."""
+    if proof == "":
+        return ""
+    proof = check_sentence(proof, name, MAX_PROOF_CHARACTERS)
+    check_count(proof.count(" -> "), MAX_PROOF_STEPS, "steps in a proof")
+    return proof
 
 
 def check_count(count: int, limit: int, things: str) -> None:
