@@ -10,7 +10,7 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench.hosting import space
+from workbench.hosting import base_models, space
 from workbench.paths import CHECKPOINTS
 
 
@@ -52,6 +52,7 @@ def test_every_checkpoints_base_model_is_preloaded_and_no_dotfile_is_copied(tmp_
         (folder / "config.json").write_text(json.dumps({"backbone": {"name": model, "revision": "0"}}))
         (folder / ".env").write_text("KEY=1")
     monkeypatch.setattr(space, "CHECKPOINTS", tmp_path / "checkpoints")
+    monkeypatch.setattr(base_models, "CHECKPOINTS", tmp_path / "checkpoints")
     space.write_folder(tmp_path / "out", with_data=True)
     assert hub.RepoCard.load(tmp_path / "out" / "README.md").data["preload_from_hub"] == ["a/b", "c/d"]
     assert not list((tmp_path / "out").rglob(".*"))
@@ -106,6 +107,7 @@ def start(monkeypatch):
     """The order in which `serve` does things."""
     start = Mock()
     monkeypatch.setattr("workbench.data.download.install", start.install)
+    monkeypatch.setattr(base_models, "fetch_missing", start.fetch)
     monkeypatch.setitem(sys.modules, "workbench.ui.server", start)
     return start
 
@@ -113,7 +115,7 @@ def start(monkeypatch):
 def test_the_dataset_is_fetched_only_if_the_owner_opts_in_and_a_failure_stops_nothing(start, capsys):
     start.install.side_effect = WorkbenchError("Can't download.")
     assert main(["serve"]) == main(["serve", "--with-data"]) == 0
-    assert [call[0] for call in start.mock_calls] == ["launch", "install", "launch"]
+    assert [call[0] for call in start.mock_calls] == ["fetch", "launch", "install", "fetch", "launch"]
     assert "Can't download. Starting with the starter pack." in capsys.readouterr().err
 
 
@@ -121,4 +123,4 @@ def test_zero_gpu_gets_its_function_before_the_launch(start, monkeypatch):
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     monkeypatch.setitem(sys.modules, "spaces", start)
     assert main(["serve"]) == 0
-    assert [call[0] for call in start.mock_calls] == ["GPU", "launch"]
+    assert [call[0] for call in start.mock_calls] == ["fetch", "GPU", "launch"]

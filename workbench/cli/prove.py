@@ -23,10 +23,12 @@ def prove(args: argparse.Namespace) -> None:
         print(f"workbench: {note}", file=sys.stderr)
 
     from workbench.figures.formats import render
+    from workbench.hosting import base_models
 
     reasoner = reasoner_from(args)
     hypothesis = args.hypothesis if args.answer is None else reasoner.statement(args.hypothesis, args.answer)
-    print(render(reasoner.prove(hypothesis, facts, args.use_all), args.format))
+    print(render(reasoner.prove(hypothesis, facts, args.use_all), args.format), flush=True)
+    base_models.fetch_missing()
 
 
 def _corpus(name: str) -> Any:

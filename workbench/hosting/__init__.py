@@ -1,1 +1,1 @@
-"""Running on Hugging Face Spaces."""
+"""Running elsewhere: on Hugging Face Spaces, or offline."""

@@ -11,6 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id
 
 from workbench.errors import WorkbenchError
+from workbench.hosting import base_models
 from workbench.paths import ASSETS, CHECKPOINTS
 
 HARDWARE = {"cpu": hub.SpaceHardware.CPU_BASIC, "zerogpu": hub.SpaceHardware.ZERO_A10G}
@@ -41,11 +42,6 @@ def check_name(name: str) -> None:
         raise WorkbenchError(f"Name the Space with its owner, as in OWNER/{name}.")
 
 
-def base_models() -> list[str]:
-    configs = (json.loads(file.read_text(encoding="utf-8")) for file in CHECKPOINTS.glob("*/config.json"))
-    return sorted({config["backbone"]["name"] for config in configs if "backbone" in config})
-
-
 def write_folder(folder: Path, with_data: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise WorkbenchError(f"{folder} already exists. Name a new or empty folder.")
@@ -65,7 +61,7 @@ def write_folder(folder: Path, with_data: bool = False) -> None:
         app_file="app.py",
         emoji="🌳",
         short_description="Explain a hypothesis as an entailment tree",
-        preload_from_hub=base_models(),
+        preload_from_hub=sorted({name for name, _ in base_models.revisions()}),
     )
     written = {
         "requirements.txt": requirements,
