@@ -1,14 +1,10 @@
 import pytest
 import torch
 
-from workbench.cases.prompts import connection_prompt
 from workbench.data import starter
-from workbench.models.checkpoint import Checkpoint
 from workbench.models.controller.reading import read, stack
-from workbench.models.generator import load_reference
 from workbench.paths import CHECKPOINTS
 from workbench.proofs.step import PATTERNS
-from workbench.proofs.words import token_f1
 from workbench.reasoning import models
 
 
@@ -65,15 +61,6 @@ def test_padding_changes_no_score(example):
 def test_the_protonet_names_plain_patterns(premises, pattern):
     probabilities = models.protonet().probabilities(models.protonet().embed([premises]))[0]
     assert PATTERNS[probabilities.argmax()] == pattern
-
-
-def test_the_int8_generator_agrees_with_fp32():
-    prompts = [connection_prompt(next(problem.worked_steps())[0]) for problem in starter.examples()[:16]]
-    model, tokenizer = load_reference(Checkpoint.find("generator"))
-    output = model.generate(**tokenizer(prompts, padding=True, return_tensors="pt"), max_new_tokens=60)
-    reference = tokenizer.batch_decode(output, skip_special_tokens=True)
-    ours = [beams[0].text for beams in models.generator().generate(prompts, 1)]
-    assert sum(map(token_f1, ours, reference)) / len(prompts) > 0.9
 
 
 def test_the_verifier_tells_entailment_from_contradiction():

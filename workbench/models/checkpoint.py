@@ -5,26 +5,39 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
 from workbench.errors import WorkbenchError
+from workbench.models import hub
 from workbench.paths import CHECKPOINTS
+
+ADAPTER = "adapter_model.safetensors"
+MODELS = ("encoder", "controller", "controller-base", "protonet", "generator", "verifier")
+LOADING = RLock()  # transformers changes global state while it loads, so two threads must not load at once
 
 
 @dataclass(frozen=True)
 class Backbone:
-    name: str
+    name: str  # on the Hub, or a folder
     revision: str
 
+    @property
+    def fingerprint(self) -> str:
+        return _digest(f"{self.name}@{self.revision}".encode())
+
     def load(self, loader: Callable[..., Any], **options: Any) -> Any:
-        try:
+        with LOADING, hub.fetching(self.name):
             return loader(self.name, revision=self.revision, **options)
-        except OSError as error:
-            raise WorkbenchError(
-                f"Can't fetch the model {self.name} from Hugging Face. Connect to the internet once and try again."
-            ) from error
+
+    def file(self, name: str) -> Path:
+        return hub.download_file(self.name, self.revision, name)
 
 
 @dataclass(frozen=True)
@@ -35,29 +48,85 @@ class Checkpoint:
     def find(cls, name: str, preferred: Path | None = None) -> "Checkpoint":
         """The model `name` from `preferred` or WORKBENCH_CHECKPOINTS if it is there, or else the shipped one."""
         custom = os.environ.get("WORKBENCH_CHECKPOINTS")
-        if custom and not Path(custom).is_dir():
-            raise WorkbenchError(f"WORKBENCH_CHECKPOINTS names {custom}, which is not a folder.")
-        for root in (preferred, custom, CHECKPOINTS):
-            if root and (Path(root) / name / "config.json").is_file():
-                return cls(Path(root) / name)
+        for root in (preferred, custom and _custom_root(custom), CHECKPOINTS):
+            if root and (root / name / "config.json").is_file():
+                return cls(root / name)
         raise WorkbenchError(f"The trained model {name} is missing from {CHECKPOINTS}.")
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return json.loads((self.folder / "config.json").read_text(encoding="utf-8"))
+        return self.read_json("config.json")
+
+    @cached_property
+    def adapter_config(self) -> dict[str, Any]:
+        return self.read_json("adapter_config.json")
+
+    @property
+    def is_plain_lora(self) -> bool:
+        """Whether the adapter only adds alpha / r times a product to each weight, as `workbench train`'s do."""
+        scaled_otherwise = any(map(self.adapter_config.get, ("use_rslora", "rank_pattern", "alpha_pattern")))
+        return not scaled_otherwise and all(
+            key.endswith(("lora_A.weight", "lora_B.weight")) for key in self.weights(ADAPTER)
+        )
 
     @property
     def backbone(self) -> Backbone:
-        return Backbone(**self.config["backbone"])
+        try:
+            return Backbone(**self.config["backbone"])
+        except (KeyError, TypeError) as error:
+            raise self._damaged("config.json") from error
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the weights, so that nothing cached outlives them."""
-        files = sorted([*self.folder.glob("*.safetensors"), self.folder / "config.json"])
-        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+        files = sorted([*self.folder.glob("*.safetensors"), *self.folder.glob("*.json")])
+        return _digest(b"".join(file.read_bytes() for file in files))
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / name).read_bytes())
+        except (OSError, ValueError) as error:
+            raise self._damaged(name) from error
+
+    def weights(self, name: str) -> dict[str, Tensor]:
+        try:
+            return load_file(self.folder / name)
+        except (OSError, SafetensorError) as error:
+            raise self._damaged(name) from error
 
     def adapt(self, model: Any) -> Any:
         """`model` with this checkpoint's LoRA adapter merged into its weights."""
         from peft import PeftModel
 
-        return PeftModel.from_pretrained(model, str(self.folder)).merge_and_unload().eval()
+        self.weights(ADAPTER)  # were it missing, peft would look for a pickle
+        with LOADING:
+            return PeftModel.from_pretrained(model, str(self.folder), torch_device="cpu").merge_and_unload().eval()
+
+    def _damaged(self, name: str) -> WorkbenchError:
+        return WorkbenchError(f"{self.folder / name} is missing or damaged. Copy or train the model again.")
+
+
+def _custom_root(source: str) -> Path:
+    root = _downloaded(source) if source.startswith(hub.SCHEME) else Path(source).expanduser()
+    if not root.is_dir():
+        raise WorkbenchError(
+            f"WORKBENCH_CHECKPOINTS names {source}, which is not a folder. A Hub repository is {hub.SCHEME}OWNER/NAME."
+        )
+    if not any((root / name / "config.json").is_file() for name in MODELS):
+        raise WorkbenchError(
+            f"WORKBENCH_CHECKPOINTS names {source}, which holds no trained model. It should have a folder for each, "
+            "such as generator/."
+        )
+    return root
+
+
+@cache
+def _downloaded(source: str) -> Path:
+    """Asked once, so that all of a process's models come from one commit."""
+    name, _, revision = source.removeprefix(hub.SCHEME).partition("@")
+    wanted = [f"{model}/*.{kind}" for model in MODELS for kind in ("json", "safetensors")]
+    return hub.download_folder(name, revision or None, wanted)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

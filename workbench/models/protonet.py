@@ -1,20 +1,24 @@
 """CBD's prototypical network (section 3.1): which logical pattern do these premises fit?"""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
 
+import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import one_hot
 
 from workbench.models.checkpoint import Checkpoint
-from workbench.models.encoder import MAX_TOKENS, Encoder, similar_lengths
+from workbench.models.encoder import token_vectors, unit
+from workbench.models.network import Network
+from workbench.models.runtime import open_network
+from workbench.models.threads import in_parallel
 from workbench.proofs.step import PATTERNS
 from workbench.proofs.words import canonical
 
 # Unit vectors are at most 2 apart, too near for a softmax over distances to be confident.
 RADIUS = 6.0
+STEPS_REMEMBERED = 2048
 
 
 def prototypes_of(embeddings: Tensor, labels: Tensor) -> Tensor:
@@ -28,40 +32,40 @@ def pattern_logits(embeddings: Tensor, prototypes: Tensor) -> Tensor:
     return -(embeddings[:, None] - prototypes).norm(dim=-1)
 
 
+def step_text(premises: Sequence[str], separator: str) -> str:
+    return f" {separator} ".join(map(canonical, premises))
+
+
+def in_another_premise(token_ids: np.ndarray, separator: int) -> np.ndarray:
+    """Mark the terms that link the premises: where they stand says much about the pattern. [..., token] in and out."""
+    premise = (token_ids == separator).cumsum(-1)
+    same_token = token_ids[..., :, None] == token_ids[..., None, :]
+    linked = (same_token & (premise[..., :, None] != premise[..., None, :])).any(-1)
+    return (linked & (token_ids != separator)).astype(np.int64)
+
+
 class ProtoNet:
-    def __init__(self, model: Any, prototypes: Tensor, fingerprint: str) -> None:
-        self.model = model
+    def __init__(self, network: Network, prototypes: Tensor) -> None:
         self.prototypes = prototypes  # [pattern, width]
-        self.fingerprint = fingerprint
+        self.fingerprint = network.fingerprint
+        self._network = network
+        (self._separator,) = network.tokenizer.encode(network.separator, add_special_tokens=False).ids
+        self._remembered = lru_cache(STEPS_REMEMBERED)(self._embed)
+        self.forget = self._remembered.cache_clear
 
     @classmethod
     def load(cls, checkpoint: Checkpoint) -> "ProtoNet":
-        prototypes = load_file(checkpoint.folder / "prototypes.safetensors")["prototypes"]
-        return cls(Encoder.tuned(checkpoint).model, prototypes, checkpoint.fingerprint)
+        return cls(open_network(checkpoint, "tokens"), checkpoint.weights("prototypes.safetensors")["prototypes"])
 
-    def forward(self, steps: Sequence[Sequence[str]]) -> Tensor:
-        """CBD equation 1: one embedding of a step's premises, read together."""
-        tokenizer = self.model.tokenizer
-        texts = [f" {tokenizer.sep_token} ".join(map(canonical, premises)) for premises in steps]
-        tokens = dict(tokenizer(texts, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"))
-        tokens["token_type_ids"] = _in_another_premise(tokens["input_ids"], tokenizer.sep_token_id)
-        return RADIUS * normalize(self.model(tokens)["sentence_embedding"].float(), dim=-1)
-
-    @torch.no_grad()
     def embed(self, steps: Sequence[Sequence[str]]) -> Tensor:
-        ordered = [sorted(premises, key=canonical) for premises in steps]
-        rows: dict[int, Tensor] = {}
-        for batch in similar_lengths([" ".join(premises).split() for premises in ordered]):
-            rows.update(zip(batch, self.forward([ordered[index] for index in batch]), strict=True))
-        return torch.stack([rows[index] for index in range(len(steps))])
+        """CBD equation 1: one embedding of each step's premises, read together."""
+        texts = [step_text(sorted(premises, key=canonical), self._network.separator) for premises in steps]
+        return RADIUS * torch.stack(in_parallel(self._remembered, texts))
 
     def probabilities(self, embeddings: Tensor) -> Tensor:
         return pattern_logits(embeddings, self.prototypes).softmax(-1)
 
-
-def _in_another_premise(token_ids: Tensor, separator: int) -> Tensor:
-    """Mark the terms that link the premises: where they stand says much about the pattern."""
-    premise = (token_ids == separator).cumsum(1)
-    same_token = token_ids[:, :, None] == token_ids[:, None, :]
-    linked = (same_token & (premise[:, :, None] != premise[:, None, :])).any(-1)
-    return (linked & (token_ids != separator)).long()
+    def _embed(self, text: str) -> Tensor:
+        ids = self._network.tokenizer.encode(text).ids
+        marks = in_another_premise(np.array(ids), self._separator)
+        return unit(token_vectors(self._network, ids, marks.tolist()).mean(0))

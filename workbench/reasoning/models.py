@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache, wraps
-from threading import RLock
+from threading import Lock
 from typing import ParamSpec, TypeVar
 
 from workbench.cases.base import CaseBase, bank_cases, starter_cases
 from workbench.data import bank
-from workbench.models.checkpoint import Checkpoint
+from workbench.models.checkpoint import LOADING, Checkpoint
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.ranker import FactIndex
 from workbench.models.encoder import Encoder
@@ -19,15 +19,15 @@ from workbench.reasoning.corpus import Corpus
 
 Arguments = ParamSpec("Arguments")
 Model = TypeVar("Model")
-_loading = RLock()
 
 
 def _one_at_a_time(load: Callable[Arguments, Model]) -> Callable[Arguments, Model]:
-    """transformers changes global state while it loads, so two threads must not load at once."""
+    """A second caller waits for the first one's model. Models that are already loaded stay usable meanwhile."""
+    loading = Lock()
 
     @wraps(load)
     def locked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Model:
-        with _loading:
+        with loading:
             return load(*args, **kwargs)
 
     return locked
@@ -55,7 +55,8 @@ def protonet() -> ProtoNet:
 @_one_at_a_time
 @cache
 def generator() -> TextGenerator:
-    return load_generator()
+    with LOADING:
+        return load_generator()
 
 
 @_one_at_a_time

@@ -14,8 +14,9 @@ from workbench.data import bank, starter
 from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.encoder import Encoder
 from workbench.proofs.problem import Problem
-from workbench.proofs.words import canonical, words
-from workbench.training.loop import Job, add_adapter, fit, in_batches, mixed_precision, save_adapter, save_config
+from workbench.proofs.words import canonical
+from workbench.training.loop import Job, add_adapter, fit, in_batches, save_adapter, save_config
+from workbench.training.sentences import SentenceModel
 from workbench.training.synthetic import synthetic_steps
 
 BACKBONE = Backbone("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
@@ -46,7 +47,7 @@ def retrieval_loss(conclusion: Tensor, leaves: Tensor, negatives: Tensor) -> Ten
     return torch.nn.functional.softplus(rivals - leaves @ conclusion / TEMPERATURE).mean()
 
 
-def batch_loss(encoder: Encoder, batch: Sequence[tuple[Problem, list[str]]]) -> Tensor:
+def batch_loss(encoder: SentenceModel, batch: Sequence[tuple[Problem, list[str]]]) -> Tensor:
     """HiSCG equation 3, over some trees and a few distractors of each."""
     trees = []
     for problem, _ in batch:
@@ -55,13 +56,7 @@ def batch_loss(encoder: Encoder, batch: Sequence[tuple[Problem, list[str]]]) -> 
     distinct = {text for _, texts in trees for text in texts.values()}
     distinct |= {canonical(text) for _, distractors in batch for text in distractors}
     sentences = sorted(distinct, key=lambda text: (len(text), text))
-    with mixed_precision():
-        vectors = torch.cat(
-            [
-                encoder.forward([words(text) for text in sentences[at : at + 40]])[0]
-                for at in range(0, len(sentences), 40)
-            ]
-        )
+    vectors = torch.cat([encoder.sentences(sentences[at : at + 40]) for at in range(0, len(sentences), 40)])
     row = {text: index for index, text in enumerate(sentences)}
     losses = []
     for tree, texts in trees:
@@ -97,8 +92,8 @@ def held_out_encoders(job: Job) -> list[Encoder]:
 
 
 def _train_on(problems: list[Problem], job: Job, folder: Path) -> None:
-    encoder = Encoder.base(BACKBONE)
-    adapted = add_adapter(encoder.model.transformers_model, rank=32, seed=job.seed)
+    encoder = SentenceModel(BACKBONE)
+    adapted = add_adapter(encoder.model, rank=32, seed=job.seed)
     corpus = bank.load_worldtree()
 
     def make_batches(rng: random.Random) -> list[list[tuple[Problem, list[str]]]]:

@@ -12,11 +12,11 @@ from torch.nn.functional import cross_entropy
 
 from workbench.data import bank, starter
 from workbench.models.checkpoint import Checkpoint
-from workbench.models.encoder import Encoder
 from workbench.models.protonet import ProtoNet, pattern_logits, prototypes_of
 from workbench.proofs.step import PATTERNS
 from workbench.training.encoder import BACKBONE
-from workbench.training.loop import Job, add_adapter, fit, mixed_precision, save_adapter, save_config
+from workbench.training.loop import Job, add_adapter, fit, save_adapter, save_config
+from workbench.training.sentences import SentenceModel
 
 Labelled = tuple[Sequence[str], int]  # premises, and an index into PATTERNS
 STEPS_PER_EPISODE = 24
@@ -45,8 +45,8 @@ def episode_loss(embeddings: Tensor, labels: Tensor) -> Tensor:
 def train(job: Job) -> None:
     steps = labelled_steps("train")
     steps += [(premises, PATTERNS.index(pattern)) for premises, _, pattern in starter.labelled_steps()]
-    protonet = ProtoNet(Encoder.base(BACKBONE).model, torch.empty(0), "")
-    adapted = add_adapter(protonet.model.transformers_model, rank=16, seed=job.seed)
+    protonet = SentenceModel(BACKBONE)
+    adapted = add_adapter(protonet.model, rank=16, seed=job.seed)
 
     def make_episodes(rng: random.Random) -> list[list[Labelled]]:
         shuffled: list[Labelled] = [
@@ -58,8 +58,7 @@ def train(job: Job) -> None:
         return [shuffled[start::count] for start in range(count)]
 
     def embed(episode: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
-        with mixed_precision():
-            embeddings = protonet.forward([premises for premises, _ in episode])
+        embeddings = protonet.steps([premises for premises, _ in episode])
         return embeddings, torch.tensor([label for _, label in episode])
 
     fit(

@@ -1,10 +1,8 @@
 """The controller as the search sees it: a small ensemble behind a few questions."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from workbench.models.checkpoint import Checkpoint
@@ -31,9 +29,9 @@ class Controller(nn.Module):
 
     @classmethod
     def load(cls, checkpoint: Checkpoint) -> "Controller":
-        lexicon = Lexicon(json.loads((checkpoint.folder / "lexicon.json").read_text(encoding="utf-8")))
+        lexicon = Lexicon(checkpoint.read_json("lexicon.json"))
         controller = cls(lexicon, **checkpoint.config["sizes"])
-        controller.load_state_dict(load_file(checkpoint.folder / "model.safetensors"))
+        controller.load_state_dict(checkpoint.weights("model.safetensors"))
         return controller.eval()
 
     @torch.no_grad()

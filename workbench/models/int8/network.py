@@ -1,0 +1,103 @@
+"""A converted backbone, kept in the cache."""
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from tokenizers import Tokenizer
+from tqdm import tqdm
+
+from workbench.models.checkpoint import Backbone, Checkpoint
+from workbench.models.int8.beams import beam_search
+from workbench.models.int8.vocabulary import COMMON_TOKENS, ShortVocabulary
+from workbench.models.network import Beam
+from workbench.paths import cache_dir
+
+VERSION = 1  # of the graphs: raise it when they change
+KEPT_CONVERSIONS = 16
+_T5_UNKNOWN = 2
+# Those whose graphs have been compared with transformers. Any other runs in transformers.
+BACKBONES = {
+    "sentence-transformers/all-MiniLM-L6-v2": "tokens",
+    "cross-encoder/nli-deberta-v3-xsmall": "labels",
+    "cross-encoder/nli-deberta-v3-small": "labels",
+    "cross-encoder/nli-deberta-v3-base": "labels",
+    "google/flan-t5-small": "text",
+    "google/flan-t5-base": "text",
+}
+
+
+class Int8Network:
+    def __init__(self, backbone: Backbone, tuning: Checkpoint | None) -> None:
+        self.fingerprint = f"{(tuning or backbone).fingerprint}-int8-{VERSION}"
+        folder = _converted(backbone, tuning, cache_dir() / "models" / self.fingerprint)
+        self.config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.separator = "[SEP]"
+        self.most_tokens = self.config["max_position_embeddings"] if self.config["model_type"] == "bert" else None
+        self._graphs = {file.stem: _session(file) for file in folder.glob("*.onnx")}
+
+    def read(self, ids: Sequence[int], types: Sequence[int]) -> np.ndarray:
+        return self._graphs["encoder"].run(
+            None, {"ids": np.array([ids], np.int64), "types": np.array([types], np.int64)}
+        )[0][0]
+
+    def write(self, ids: Sequence[int], count: int, most_tokens: int) -> list[Beam]:
+        rare_tokens = self._vocabulary.rare_tokens(ids)
+        allowed = np.concatenate([np.arange(COMMON_TOKENS), rare_tokens])
+        rare_words, *memory = self._graphs["encoder"].run(
+            None, {"ids": np.array([ids], np.int64), "rare_tokens": rare_tokens}
+        )
+        inputs = {"rare_words": rare_words} | {f"memory{number}": part for number, part in enumerate(memory)}
+        past_names = [f"past{number}" for number in range(len(memory))]
+        inputs |= dict.fromkeys(past_names, memory[0][:, :, :0])
+
+        def step(tokens: np.ndarray, ages: np.ndarray) -> np.ndarray:
+            following, *past = self._graphs["decoder"].run(None, inputs | {"ids": allowed[tokens][None], "ages": ages})
+            inputs.update(zip(past_names, past, strict=True))
+            return following[0]
+
+        start, end = self.config["decoder_start_token_id"], self.config["eos_token_id"]
+        beams = beam_search(step, count, most_tokens, start=start, end=end, unknown=_T5_UNKNOWN)
+        return [Beam(allowed[beam.ids].tolist(), beam.score) for beam in beams]
+
+    @cached_property
+    def _vocabulary(self) -> ShortVocabulary:
+        return ShortVocabulary(self.tokenizer)
+
+
+def _session(file: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # texts are spread over the cores instead
+    options.enable_mem_pattern = False  # it would keep a plan for every length of input
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+
+
+def _converted(backbone: Backbone, tuning: Checkpoint | None, folder: Path) -> Path:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            from workbench.models.int8.convert import convert
+
+            # Only a whole conversion gets the folder's name, and the next attempt clears what a killed one left.
+            partial = folder.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            label = f"Preparing the {tuning.folder.name if tuning else 'base encoder'} for this machine"
+            with tqdm(desc=label, bar_format="{desc}: {elapsed}"):
+                convert(backbone, tuning, partial)
+            partial.rename(folder)
+        os.utime(folder)
+    conversions = [each for each in folder.parent.iterdir() if not each.suffix]
+    for stale in sorted(conversions, key=lambda each: each.stat().st_mtime)[:-KEPT_CONVERSIONS]:
+        shutil.rmtree(stale, ignore_errors=True)
+    return folder
