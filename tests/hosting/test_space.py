@@ -7,6 +7,7 @@ from unittest.mock import Mock, create_autospec
 
 import huggingface_hub as hub
 import pytest
+import torch
 
 from workbench import WorkbenchError
 from workbench.cli import main
@@ -122,5 +123,7 @@ def test_the_dataset_is_fetched_only_if_the_owner_opts_in_and_a_failure_stops_no
 def test_zero_gpu_gets_its_function_before_the_launch(start, monkeypatch):
     monkeypatch.setenv("SPACES_ZERO_GPU", "true")
     monkeypatch.setitem(sys.modules, "spaces", start)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)  # as `spaces` leaves it
     assert main(["serve"]) == 0
     assert [call[0] for call in start.mock_calls] == ["fetch", "GPU", "launch"]
+    assert not torch.cuda.is_available()
