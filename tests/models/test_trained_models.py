@@ -2,7 +2,9 @@ import pytest
 import torch
 
 from workbench.data import starter
+from workbench.models.controller.controller import node_masks
 from workbench.models.controller.reading import read, stack
+from workbench.models.controller.steps import next_moves
 from workbench.paths import CHECKPOINTS
 from workbench.proofs.step import PATTERNS
 from workbench.reasoning import models
@@ -69,3 +71,18 @@ def test_the_verifier_tells_entailment_from_contradiction():
         [(premises, "A wren lays eggs"), (premises, "A wren lays no eggs")]
     )
     assert follows > 0.5 > contradicts
+
+
+def test_the_ensembles_give_the_mean_of_their_members(example):
+    reading, controller = reading_of([example.hypothesis, *example.facts.values()]), models.controller(True)
+    scores, sets, probabilities = controller.leaf_sets(reading, 0.0, 8)
+    graphs = [(scorer, scorer.reader(stack([reading]))) for scorer in controller.facts]
+    facts = torch.cat([scorer.fact_logits(graph) for scorer, graph in graphs])
+    wholes = torch.cat([scorer.set_logits(graph, sets[None]) for scorer, graph in graphs])
+    assert torch.allclose(scores, facts.mean(0).sigmoid(), atol=1e-4)
+    assert torch.allclose(probabilities, wholes.mean(0).softmax(0), atol=1e-4)
+
+    leaves, moves = reading.select([0, 1, 2, 3, 4]), next_moves(3)
+    states = [[{0, 1}, {2}, {3}], [{0}, {1, 3}, {2}]]
+    steps = [scorer(scorer.reader(stack([leaves])), node_masks(states, 4), moves)[0] for scorer in controller.steps]
+    assert torch.allclose(controller.move_scorer(leaves)(states, moves), torch.stack(steps).mean(0), atol=1e-4)

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from filelock import FileLock
 from torch import Tensor
 from tqdm import tqdm
 
@@ -27,26 +28,29 @@ def cached_vectors(
     """`embed(items)` in half precision. Only what the model with this fingerprint has not seen before is embedded."""
     keys = [hashlib.sha256(f"{fingerprint}{json.dumps(item)}".encode()).digest()[:16] for item in items]
     file = cache_dir() / "vectors.sqlite"
-    file.parent.mkdir(parents=True, exist_ok=True)
+    # Callers that want the same index take turns, so that it is built once.
+    lock = FileLock(cache_dir() / "locks" / f"vectors-{hashlib.sha256(b''.join(keys)).hexdigest()[:2]}")
     try:
-        with closing(sqlite3.connect(file, timeout=SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
+        with lock, closing(sqlite3.connect(file, timeout=SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
             vectors = dict(_stored(store, keys))
             if missing := {key: item for key, item in zip(keys, items, strict=True) if key not in vectors}:
                 with tqdm(desc=label, total=len(vectors) + len(missing), initial=len(vectors), delay=1) as progress:
                     for chunk in _chunks(list(missing)):
-                        rows = dict(
-                            zip(chunk, map(bytes, embed([missing[key] for key in chunk]).half().numpy()), strict=True)
-                        )
-                        with store:
-                            store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows.items())
-                        vectors |= rows
+                        vectors |= _store(store, chunk, embed([missing[key] for key in chunk]))
                         progress.update(len(chunk))
                 _drop_the_oldest(store, spared=set(keys))
     except sqlite3.Error as error:
         raise WorkbenchError(f"Can't use the cache {file}: {error}. It is safe to delete.") from error
     joined = bytearray().join(vectors[key] for key in keys)
     return torch.from_numpy(np.frombuffer(joined, np.float16).reshape(len(keys), -1)).float()
+
+
+def _store(store: sqlite3.Connection, keys: Sequence[bytes], vectors: Tensor) -> dict[bytes, bytes]:
+    rows = dict(zip(keys, map(bytes, vectors.half().numpy()), strict=True))
+    with store:
+        store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows.items())
+    return rows
 
 
 def _stored(store: sqlite3.Connection, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:

@@ -1,12 +1,14 @@
 """The models of a process: each is loaded when first needed, once, and shared by every reasoner."""
 
+from collections import OrderedDict
 from collections.abc import Callable
-from functools import cache, lru_cache, wraps
+from functools import cache, wraps
 from threading import Lock
 from typing import ParamSpec, TypeVar
 
 from workbench.cases.base import CaseBase, bank_cases, starter_cases
 from workbench.data import bank
+from workbench.data.limits import MAX_CORPUS_FACTS
 from workbench.models.checkpoint import LOADING, Checkpoint
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.ranker import FactIndex
@@ -19,6 +21,10 @@ from workbench.reasoning.corpus import Corpus
 
 Arguments = ParamSpec("Arguments")
 Model = TypeVar("Model")
+KEPT_INDEXES = 8
+KEPT_FACTS = MAX_CORPUS_FACTS + 50_000  # the largest corpus, beside WorldTree and some small ones
+_indexes: OrderedDict[tuple[Corpus, bool], FactIndex] = OrderedDict()
+_changing_indexes = Lock()
 
 
 def _one_at_a_time(load: Callable[Arguments, Model]) -> Callable[Arguments, Model]:
@@ -76,6 +82,20 @@ def _case_base(with_bank: bool) -> CaseBase:
     return CaseBase((bank_cases() if with_bank else []) + starter_cases(), protonet())
 
 
-@lru_cache(maxsize=4)
 def fact_index(corpus: Corpus, hierarchical: bool) -> FactIndex:
-    return corpus.index(encoder(hierarchical), controller(hierarchical).lexicon)
+    """The indexes used last are kept, up to a total number of facts."""
+    key = (corpus, hierarchical)
+    index = _indexes.get(key) or corpus.index(encoder(hierarchical), controller(hierarchical).lexicon)
+    with _changing_indexes:
+        _indexes[key] = index
+        _indexes.move_to_end(key)
+        while len(_indexes) > KEPT_INDEXES or sum(len(kept.facts) for kept in _indexes.values()) > KEPT_FACTS:
+            _indexes.popitem(last=False)
+    return index
+
+
+def forget() -> None:
+    """Drop the results that the models of `full` remember, so that a timing sees none of them."""
+    for model in (encoder(True), protonet(), generator(), verifier()):
+        if hasattr(model, "forget"):
+            model.forget()

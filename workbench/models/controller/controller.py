@@ -1,12 +1,15 @@
 """The controller as the search sees it: a small ensemble behind a few questions."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 
 from workbench.models.checkpoint import Checkpoint
+from workbench.models.controller.ensemble import repeated, side_by_side
 from workbench.models.controller.facts import MOST_SELECTED, FactScorer, likely_sets
+from workbench.models.controller.graph import Graph
 from workbench.models.controller.ranker import FactIndex, Ranker
 from workbench.models.controller.reading import Lexicon, Reading, stack
 from workbench.models.controller.steps import Group, Moves, StepScorer
@@ -44,8 +47,7 @@ class Controller(nn.Module):
     @torch.no_grad()
     def fact_scores(self, reading: Reading) -> Tensor:
         """The probability that each fact is a leaf."""
-        batch = stack([reading])
-        return _mean([scorer.fact_logits(scorer.reader(batch)) for scorer in self.facts])[0].sigmoid()
+        return self._all_facts.fact_logits(self._read_facts(reading)).mean(0).sigmoid()
 
     @torch.no_grad()
     def leaf_sets(
@@ -55,9 +57,8 @@ class Controller(nn.Module):
 
         Every set has the `required` rows, and otherwise only facts at or above `threshold`.
         """
-        batch = stack([reading])
-        graphs = [(scorer, scorer.reader(batch)) for scorer in self.facts]
-        logits = _mean([scorer.fact_logits(graph) for scorer, graph in graphs])
+        graph = self._read_facts(reading)
+        logits = self._all_facts.fact_logits(graph).mean(0, keepdim=True)
         scores = logits[0].sigmoid()
         forced = torch.tensor([row in required for row in range(len(scores))])
         # A tree needs a leaf, so the best fact stays whatever it scores.
@@ -67,17 +68,19 @@ class Controller(nn.Module):
         if kept.any() and room > 0:
             sizes = range(min(max(2 - len(required), 0), int(kept.sum())), room + 1)
             sets = sets + likely_sets(logits[:, kept], SETS_SCORED, sizes) @ torch.eye(len(scores))[kept]
-        return scores, sets[0], _mean([scorer.set_logits(graph, sets) for scorer, graph in graphs])[0].softmax(0)
+        set_logits = self._all_facts.set_logits(graph, repeated(sets, len(self.fact_scorers)))
+        return scores, sets[0], set_logits.mean(0).softmax(0)
 
     @torch.no_grad()
     def move_scorer(self, leaves: Reading) -> MoveScorer:
-        batch = stack([leaves])
-        graphs = [(scorer, scorer.reader(batch)) for scorer in self.steps]
+        members = len(self.step_scorers)
+        graph = self._all_steps.reader(repeated(stack([leaves]), members))
 
         @torch.no_grad()
         def score(states: Sequence[Sequence[Group]], moves: Moves) -> Tensor:
-            nodes = node_masks(states, len(leaves.vectors) - 1)
-            return _mean([scorer(graph, nodes, moves)[0] for scorer, graph in graphs])
+            nodes = node_masks(states, len(leaves.vectors) - 1).repeat(members, 1, 1)
+            scores, _ = self._all_steps(repeated(graph, len(states)), nodes, moves)
+            return scores.unflatten(0, (members, -1)).mean(0)
 
         return score
 
@@ -89,10 +92,17 @@ class Controller(nn.Module):
     def steps(self) -> list[StepScorer]:
         return [scorer for scorer in self.step_scorers if isinstance(scorer, StepScorer)]
 
+    @cached_property
+    def _all_facts(self) -> FactScorer:
+        return side_by_side(self.facts)
+
+    @cached_property
+    def _all_steps(self) -> StepScorer:
+        return side_by_side(self.steps)
+
+    def _read_facts(self, reading: Reading) -> Graph:
+        return self._all_facts.reader(repeated(stack([reading]), len(self.fact_scorers)))
+
 
 def node_masks(states: Sequence[Sequence[Group]], leaves: int) -> Tensor:
     return torch.tensor([[[float(leaf in node) for leaf in range(leaves)] for node in nodes] for nodes in states])
-
-
-def _mean(tensors: list[Tensor]) -> Tensor:
-    return torch.stack(tensors).mean(0)

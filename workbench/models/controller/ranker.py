@@ -1,6 +1,5 @@
 """Which facts of a large corpus deserve a closer reading?"""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,8 +43,11 @@ class FactIndex:
         self.facts = facts
         self.vectors = vectors
         self._lexicon = lexicon
-        self._columns: dict[str, int] = defaultdict(lambda: len(self._columns))
-        rows = [[self._columns[stem] for stem in sorted(content_stems(fact))] for fact in facts]
+        self._columns: dict[str, int] = {}
+        rows = [
+            [self._columns.setdefault(stem, len(self._columns)) for stem in sorted(content_stems(fact))]
+            for fact in facts
+        ]
         self._has_stem = _incidence(rows, len(self._columns))
         self._rarity = torch.tensor([lexicon.weight(stem) for stem in self._columns])
         self._weight = self._overlap(torch.ones(1, len(self._columns)))[0].clamp(min=0.1)
