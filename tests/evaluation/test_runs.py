@@ -7,6 +7,7 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.evaluation import runs
+from workbench.models.checkpoint import Checkpoint
 from workbench.proofs.problem import Problem
 from workbench.reasoning.settings import METHODS
 
@@ -28,6 +29,7 @@ class Prover:
 @pytest.fixture(autouse=True)
 def generator(monkeypatch):
     generator = SimpleNamespace(description="model A")
+    monkeypatch.setenv("WORKBENCH_LLM", "a model")
     monkeypatch.setattr(runs.models, "generator", lambda: generator)
     monkeypatch.setattr(runs.models, "case_base", lambda: SimpleNamespace(name="cases"))
     return generator
@@ -71,6 +73,12 @@ def test_another_run_neither_resumes_nor_loses_the_rows(stopped, generator, monk
     runs.write_predictions(prover, problems, 1 if other == "task" else 2, stopped)
     assert len(prover.asked) == 6
     assert journal.exists()
+
+
+def test_a_run_records_the_generator_that_it_uses(monkeypatch):
+    assert runs.recipe(Prover())["weights"]["generator"] == "model A, up to 200 tokens"
+    monkeypatch.delenv("WORKBENCH_LLM")
+    assert runs.recipe(Prover())["weights"]["generator"] == Checkpoint.find("generator").fingerprint
 
 
 def test_a_remote_generator_gets_several_problems_at_once_and_the_order_holds(generator, tmp_path):

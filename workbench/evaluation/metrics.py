@@ -50,7 +50,7 @@ class Marking:
         predicted, reference = parse_steps(proof, gold.hypothesis), parse_steps(gold.proof, gold.hypothesis)
         if own_facts is not None:
             predicted, reference = _facts_by_text(predicted, own_facts), _facts_by_text(reference, gold.facts)
-        self.predicted, self.reference, self._judge = predicted, reference, judge
+        self.predicted, self.reference, self.judge = predicted, reference, judge
         self.alignment = align(predicted, reference)
         self.our_leaves, self.gold_leaves = _leaves(predicted), _leaves(reference)
 
@@ -66,7 +66,7 @@ class Marking:
     @cached_property
     def accepted(self) -> dict[str, str]:
         """The pairs of a predicted and a gold conclusion that the judge accepts."""
-        return {text: gold for text, gold in self.pairs if self._judge(text, gold)}
+        return {text: gold for text, gold in self.pairs if self.judge(text, gold)}
 
     @property
     def leaves_f1(self) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any
@@ -18,6 +19,7 @@ from workbench.data import bank
 from workbench.errors import WorkbenchError
 from workbench.evaluation.predictions import Prediction, format_of
 from workbench.models.checkpoint import Checkpoint
+from workbench.models.language.configuration import read_configuration
 from workbench.paths import CHECKPOINTS, cache_dir
 from workbench.proofs.problem import Problem
 from workbench.reasoning import models
@@ -33,13 +35,20 @@ def concurrency() -> int:
 
 def fingerprints() -> dict[str, str]:
     names = sorted(config.parent.name for config in CHECKPOINTS.glob("*/config.json"))
-    return {name: Checkpoint.find(name).fingerprint for name in names}
+    return {name: _fingerprint(Checkpoint.find(name)) for name in names}
+
+
+@cache
+def _fingerprint(checkpoint: Checkpoint) -> str:
+    """Read once, as the weights are."""
+    return checkpoint.fingerprint
 
 
 def recipe(reasoner: Reasoner) -> dict[str, Any]:
     """All that decides a tree, besides its problem. A run goes on only while this stays the same."""
     weights = fingerprints()
-    weights["generator"] = getattr(models.generator(), "description", weights["generator"])
+    if chosen := read_configuration():
+        weights["generator"] = f"{models.generator().description}, up to {chosen.max_tokens} tokens"
     return {"settings": asdict(reasoner.settings), "weights": weights, "case_base": models.case_base().name}
 
 

@@ -6,6 +6,7 @@ from workbench.data import bank
 from workbench.data.download import install
 from workbench.reasoning import models
 from workbench.ui import panels
+from workbench.ui.analyse.tab import analyse_tab
 from workbench.ui.cases_tab import cases_tab
 from workbench.ui.events import QUICK, SLOW, TQDM_PROGRESS, shown_to_the_user
 from workbench.ui.examples import example_choices
@@ -23,11 +24,13 @@ def build() -> gr.Blocks:
             header = gr.HTML(_header(), js_on_load=None)
             download = gr.Button("Download EntailmentBank", size="sm", scale=0, min_width=210, visible=False)
         with gr.Tabs():
-            with gr.Tab("Explain"):
+            with gr.Tab("Explain", id="explain"):
                 form = ExplainTab(page).form
-            with gr.Tab("Cases") as tab:
+            with gr.Tab("Analyse", id="analyse"):
+                analyse_tab()
+            with gr.Tab("Cases", id="cases") as tab:
                 cases_tab(tab)
-            with gr.Tab("About"):
+            with gr.Tab("About", id="about"):
                 gr.Markdown((panels.PAGE_ASSETS / "about.md").read_text(encoding="utf-8"), elem_id="about")
         dataset_views = [header, download, form.example, form.corpus]
         page.load(_dataset_views, None, dataset_views, **QUICK)
