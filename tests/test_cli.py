@@ -111,3 +111,11 @@ def test_bad_input_gets_one_line_and_loses_nothing(facts_file, tmp_path, monkeyp
 def test_the_scorer_does_not_import_torch():
     code = "import sys, workbench.cli, workbench.evaluation.predictions; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_telemetry_is_off_before_its_libraries_load(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    code = """import os, sys, workbench.cli
+workbench.cli.main(["prove", "", "--facts", "none"])
+print(os.environ["ORT_DISABLE_TELEMETRY"], "onnxruntime" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1", "False"]

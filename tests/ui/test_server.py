@@ -141,7 +141,7 @@ def test_the_oldest_uploads_make_room(http, monkeypatch):
 
 
 def test_keys_reach_no_visitor(app, client, http, monkeypatch, capfd):
-    for name in ("HF_TOKEN", "OPENAI_API_KEY"):
+    for name in ("HF_TOKEN", "OPENAI_API_KEY", "WORKBENCH_LLM_KEY"):
         monkeypatch.setenv(name, "key-5ecret")
 
     def failing(*_):

@@ -21,6 +21,8 @@ def build_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    for library in ("ORT", "HF_HUB"):  # ONNX Runtime would otherwise report to Microsoft from its import on
+        os.environ.setdefault(f"{library}_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON, DOT and SVG are UTF-8, whatever the locale
     try:
