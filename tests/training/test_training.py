@@ -11,7 +11,8 @@ from workbench.models.generator import Generator
 from workbench.models.protonet import ProtoNet
 from workbench.models.verifier import Verifier
 from workbench.training import loop
-from workbench.training.loop import Job, fit, in_batches
+from workbench.training.job import Job
+from workbench.training.loop import fit, in_batches
 
 LOADERS = {"encoder": Encoder.tuned, "protonet": ProtoNet.load, "generator": Generator, "verifier": Verifier}
 

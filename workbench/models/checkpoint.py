@@ -26,13 +26,31 @@ LOADING = RLock()  # transformers changes global state while it loads, so two th
 @dataclass(frozen=True)
 class Backbone:
     name: str  # on the Hub, or a folder
-    revision: str
+    revision: str  # a commit, or a hash of the folder's weights
+
+    @classmethod
+    def named(cls, source: str) -> "Backbone":
+        """A folder, or OWNER/NAME[@REVISION] on the Hub, as it is now."""
+        folder = Path(source).expanduser()
+        if folder.is_dir():
+            return cls(str(folder.resolve()), _weights_digest(folder))
+        name, _, revision = source.removeprefix(hub.SCHEME).partition("@")
+        # The Hub's cache keeps each file in a folder named for its commit.
+        return cls(name, hub.download_file(name, revision or "main", "config.json").parent.name)
+
+    @property
+    def title(self) -> str:
+        """Fit to show to visitors, so without a folder's path."""
+        return Path(self.name).name if Path(self.name).is_absolute() else self.name
 
     @property
     def fingerprint(self) -> str:
         return _digest(f"{self.name}@{self.revision}".encode())
 
     def load(self, loader: Callable[..., Any], **options: Any) -> Any:
+        folder = Path(self.name)
+        if folder.is_absolute() and _weights_digest(folder) != self.revision:
+            raise WorkbenchError(f"The backbone in {folder} has changed since training. Put it back, or train again.")
         with LOADING, hub.fetching(self.name):
             return loader(self.name, revision=self.revision, **options)
 
@@ -126,6 +144,16 @@ def _downloaded(source: str) -> Path:
     name, _, revision = source.removeprefix(hub.SCHEME).partition("@")
     wanted = [f"{model}/*.{kind}" for model in MODELS for kind in ("json", "safetensors")]
     return hub.download_folder(name, revision or None, wanted)
+
+
+def _weights_digest(folder: Path) -> str:
+    if not (files := sorted(folder.glob("*.safetensors"))):
+        raise WorkbenchError(f"There is no backbone with safetensors weights in {folder}.")
+    digests = []
+    for file in files:
+        with file.open("rb") as content:
+            digests.append(hashlib.file_digest(content, "sha256").digest())
+    return _digest(b"".join(digests))
 
 
 def _digest(content: bytes) -> str:

@@ -18,7 +18,7 @@ class Generator:
     follows_instructions = False
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.description = f"{checkpoint.backbone.name}, tuned"
+        self.description = f"{checkpoint.backbone.title}, tuned"
         self._network = open_network(checkpoint, "text")
         self._tokenizer = self._network.tokenizer
         self._tokenizer.encode_special_tokens = True  # so that a user's `</s>` is text

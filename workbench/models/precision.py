@@ -1,4 +1,4 @@
-"""Backbones run in bfloat16 on CPUs that have instructions for it, and in fp32 on the rest."""
+"""torch uses bfloat16 on CPUs that have instructions for it, and fp32 on the rest."""
 
 import torch
 

@@ -7,20 +7,38 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, AutoTokenizer
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, AutoTokenizer
 
+from workbench.errors import WorkbenchError
 from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.network import LEAST_OUTPUT_TOKENS, Beam, Head
 
 _CLASSES = {"tokens": AutoModel, "labels": AutoModelForSequenceClassification, "text": AutoModelForSeq2SeqLM}
 
 
-def load_model(backbone: Backbone, head: Head, **config: Any) -> Any:
-    return backbone.load(_CLASSES[head].from_pretrained, use_safetensors=True, dtype=torch.float32, **config)
+def load_model(backbone: Backbone, head: Head, dropout: bool = True) -> Any:
+    try:
+        config = backbone.load(AutoConfig.from_pretrained, trust_remote_code=False)
+        if head != "labels" and config.is_encoder_decoder != (head == "text"):
+            kind = "a sequence-to-sequence model, such as T5 or BART" if head == "text" else "an encoder, such as BERT"
+            raise WorkbenchError(f"{backbone.name} can't serve here: this backbone must be {kind}.")
+        if not dropout:
+            config.update(
+                {key: 0.0 for key, rate in vars(config).items() if "dropout" in key and isinstance(rate, float)}
+            )
+        options = {"use_safetensors": True, "trust_remote_code": False, "dtype": torch.float32}
+        return backbone.load(_CLASSES[head].from_pretrained, config=config, **options)
+    except WorkbenchError:
+        raise
+    except (SafetensorError, ValueError) as error:
+        raise WorkbenchError(f"Can't load {backbone.name}: {str(error).splitlines()[0]}") from error
 
 
 def load_tokenizer(backbone: Backbone) -> Any:
-    tokenizer = backbone.load(AutoTokenizer.from_pretrained)
+    tokenizer = backbone.load(AutoTokenizer.from_pretrained, trust_remote_code=False)
+    if not (tokenizer.is_fast and tokenizer.pad_token):
+        raise WorkbenchError(f"{backbone.name} can't serve here: it needs a fast tokenizer with a padding token.")
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.no_truncation()
     return tokenizer

@@ -9,6 +9,7 @@ from typing import ParamSpec, TypeVar
 from workbench.cases.base import CaseBase, bank_cases, starter_cases
 from workbench.data import bank
 from workbench.data.limits import MAX_CORPUS_FACTS
+from workbench.errors import WorkbenchError
 from workbench.models.checkpoint import LOADING, Checkpoint
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.ranker import FactIndex
@@ -49,7 +50,14 @@ def encoder(hierarchical: bool) -> Encoder:
 @_one_at_a_time
 @cache
 def controller(hierarchical: bool) -> Controller:
-    return Controller.load(Checkpoint.find("controller" if hierarchical else "controller-base"))
+    name = "controller" if hierarchical else "controller-base"
+    checkpoint, backbone = Checkpoint.find(name), Checkpoint.find("encoder").backbone
+    if checkpoint.backbone != backbone:
+        raise WorkbenchError(
+            f"The {name} was not trained for this encoder, {backbone.name}. "
+            f"Run `workbench train {name}` with the encoder's --out."
+        )
+    return Controller.load(checkpoint)
 
 
 @_one_at_a_time

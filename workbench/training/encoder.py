@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from workbench.data import bank, starter
 from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.encoder import Encoder
 from workbench.proofs.problem import Problem
 from workbench.proofs.words import canonical
-from workbench.training.loop import Job, add_adapter, fit, in_batches, save_adapter, save_config
+from workbench.training.job import Job
+from workbench.training.loop import add_adapter, fit, in_batches, save_adapter, save_config
 from workbench.training.sentences import SentenceModel
 from workbench.training.synthetic import synthetic_steps
 
@@ -71,7 +71,7 @@ def batch_loss(encoder: SentenceModel, batch: Sequence[tuple[Problem, list[str]]
 
 
 def train(job: Job) -> None:
-    _train_on(bank.load_split("train", 2) + starter.training_problems(), job, job.out / "encoder")
+    _train_on(job.science_trees(2) + job.other_trees(), job, job.out / "encoder")
 
 
 def fold_of(problem: Problem) -> int:
@@ -83,8 +83,8 @@ def held_out_encoders(job: Job) -> list[Encoder]:
 
     The real encoder has memorised its training trees, so a model trained on its vectors would trust them too much.
     """
-    problems = bank.load_split("train", 2) + starter.training_problems()
-    folders = [job.work / f"encoder-fold{fold}-seed{job.seed}" for fold in range(FOLDS)]
+    problems = job.science_trees(2) + job.other_trees()
+    folders = [job.work / f"encoder-fold{fold}-{job.tag}" for fold in range(FOLDS)]
     for fold, folder in enumerate(folders):
         if not (folder / "config.json").exists():
             _train_on([problem for problem in problems if fold_of(problem) != fold], job, folder)
@@ -92,9 +92,10 @@ def held_out_encoders(job: Job) -> list[Encoder]:
 
 
 def _train_on(problems: list[Problem], job: Job, folder: Path) -> None:
-    encoder = SentenceModel(BACKBONE)
-    adapted = add_adapter(encoder.model, rank=32, seed=job.seed)
-    corpus = bank.load_worldtree()
+    backbone = job.backbone or BACKBONE
+    encoder = SentenceModel(backbone, job)
+    adapted = add_adapter(encoder.model, rank=32, job=job)
+    corpus = job.science_facts()
 
     def make_batches(rng: random.Random) -> list[list[tuple[Problem, list[str]]]]:
         silver = [step.as_problem() for step in synthetic_steps(corpus, 60, rng)]
@@ -110,7 +111,7 @@ def _train_on(problems: list[Problem], job: Job, folder: Path) -> None:
         learning_rate=1e-3,
     )
     save_adapter(adapted, folder)
-    save_config(folder, {"backbone": asdict(BACKBONE), "seed": job.seed})
+    save_config(folder, {"backbone": asdict(backbone), "seed": job.seed})
 
 
 def _some_distractors(problem: Problem, rng: random.Random) -> list[str]:

@@ -10,19 +10,21 @@ import torch
 from peft import set_peft_model_state_dict
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from workbench.cases import prompts
 from workbench.cases.base import CaseBase, bank_cases, starter_cases
 from workbench.cases.case import curriculum
 from workbench.data import bank, starter
 from workbench.models.checkpoint import Backbone
+from workbench.models.network import check_length
 from workbench.models.protonet import ProtoNet
+from workbench.models.reference import load_model, load_tokenizer, most_tokens
 from workbench.models.spelling import stand_in
 from workbench.proofs.problem import Problem
 from workbench.proofs.step import PATTERNS
 from workbench.proofs.words import STOP_WORDS, WORD, content_stems, words
-from workbench.training.loop import Job, add_adapter, fit, in_batches, mixed_precision, save_adapter, save_config
+from workbench.training.job import Job
+from workbench.training.loop import add_adapter, fit, in_batches, save_adapter, save_config
 from workbench.training.synthetic import synthetic_steps
 
 BACKBONE = Backbone("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
@@ -43,23 +45,24 @@ class Lesson:
 class Curriculum:
     """Draws each epoch's prompts afresh, so a step is seen under every prompt, in several orders and spellings."""
 
-    def __init__(self, protonet: ProtoNet) -> None:
-        self.protonet = protonet
+    def __init__(self, job: Job) -> None:
+        self.protonet = protonet = ProtoNet.load(job.find("protonet"))
         self.starter_base = CaseBase(starter_cases(), protonet)
-        self.full_base = CaseBase(bank_cases() + starter_cases(), protonet)
-        self.corpus = bank.load_worldtree()
-        science, everyday = bank.load_split("train", 1), starter.training_problems()
+        self.full_base = CaseBase((bank_cases() if job.uses_bank else []) + starter_cases(), protonet)
+        self.corpus = job.science_facts()
+        science, everyday = job.science_trees(1), job.other_trees()
         self.science = _lessons(science, bank.pattern_labels("train"))
         self.everyday = _lessons(everyday, {})
         self.everyday += [Lesson(case.premises, case.conclusion, "", case.pattern) for case in starter_cases()]
-        self.questions = [problem for problem in science if _restates_its_question(problem)] + everyday
+        self.everyday_questions = starter.training_problems() + list(filter(_restates_its_question, job.own_trees))
+        self.questions = list(filter(_restates_its_question, science)) + self.everyday_questions
         self.science_share = 1.0
         self._embeddings: dict[tuple[str, ...], Tensor] = {}
 
     def turn_to_everyday_text(self) -> None:
         """For the last stage: more text from outside science, and only statements that add and drop nothing."""
         self.everyday += [Lesson(premises, text, "", pattern) for premises, text, pattern in starter.training_steps()]
-        self.questions = starter.training_problems() + starter.training_statements()
+        self.questions = self.everyday_questions + starter.training_statements()
         self.science_share = 0.4
 
     def draw(self, rng: random.Random) -> Iterator[tuple[str, str]]:
@@ -92,25 +95,26 @@ class Curriculum:
 
 
 def train(job: Job) -> None:
-    lessons = Curriculum(ProtoNet.load(job.find("protonet")))
-    tokenizer = BACKBONE.load(AutoTokenizer.from_pretrained)
+    backbone = job.backbone or BACKBONE
     # Dropout's random numbers would take a third of the time on a CPU; the redrawn prompts regularise instead.
-    backbone = BACKBONE.load(AutoModelForSeq2SeqLM.from_pretrained, dropout_rate=0.0)
-    model = add_adapter(backbone, rank=48, seed=job.seed)
+    model = add_adapter(load_model(backbone, "text", dropout=False), rank=48, job=job)
+    tokenizer, lessons = load_tokenizer(backbone), Curriculum(job)
+    readable = most_tokens(model.get_base_model(), tokenizer)
 
     def make_batches(rng: random.Random) -> list[list[tuple[str, str]]]:
         return in_batches(list(lessons.draw(rng)), 16, rng, length=lambda pair: (len(pair[0]) + 3 * len(pair[1])) // 16)
 
     def loss_of(batch: Sequence[tuple[str, str]]) -> Tensor:
         sources, targets = (
-            tokenizer(list(texts), padding=True, pad_to_multiple_of=4, return_tensors="pt")
+            tokenizer(list(texts), padding=True, pad_to_multiple_of=4, return_tensors="pt").to(model.device)
             for texts in zip(*batch, strict=True)
         )
+        check_length(readable, sources.input_ids.shape[1], "generator")
         labels = torch.where(targets.attention_mask.bool(), targets.input_ids, -100)
-        with mixed_precision():
-            return model(**sources, labels=labels, use_cache=False).loss
+        with job.accelerator.autocast():
+            return model(sources.input_ids, attention_mask=sources.attention_mask, labels=labels, use_cache=False).loss
 
-    first_stage = job.work / f"generator-seed{job.seed}-epochs{job.epochs}"
+    first_stage = job.work / f"generator-{job.tag}-epochs{job.epochs}"
     if not (first_stage / "config.json").exists():
         fit(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
         save_adapter(model, first_stage)
@@ -119,7 +123,7 @@ def train(job: Job) -> None:
     lessons.turn_to_everyday_text()
     fit(model, make_batches, loss_of, job=job, name="generator-everyday", epochs=3, learning_rate=5e-4)
     save_adapter(model, job.out / "generator")
-    save_config(job.out / "generator", {"backbone": asdict(BACKBONE), "seed": job.seed})
+    save_config(job.out / "generator", {"backbone": asdict(backbone), "seed": job.seed})
     shutil.rmtree(first_stage)
 
 
@@ -133,6 +137,8 @@ def _lessons(problems: list[Problem], labels: dict[tuple[str, int], str]) -> lis
 
 def _restates_its_question(problem: Problem) -> bool:
     """Many hypotheses add to their question and answer. Those would teach the generator to invent."""
+    if not (problem.question and problem.answer):
+        return False
     stems, answer = content_stems(problem.hypothesis), content_stems(problem.answer)
     added = stems - content_stems(problem.question) - answer
     return len(added) <= 1 and len(answer & stems) >= 0.7 * len(answer) and len(problem.question) < 300

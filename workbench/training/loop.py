@@ -4,7 +4,6 @@ import json
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,29 +13,11 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from workbench.errors import WorkbenchError
-from workbench.models.checkpoint import Checkpoint
-from workbench.models.precision import FASTEST, HAS_FAST_BFLOAT16
+from workbench.training.job import Job
 
 Item = TypeVar("Item")
 SECONDS_BETWEEN_SAVES = 60
 WARM_UP_SHARE = 0.05
-
-
-@dataclass(frozen=True)
-class Job:
-    """Where `workbench train` writes, and the settings that every model shares."""
-
-    out: Path
-    seed: int = 0
-    epochs: int | None = None  # None: the model's own default
-
-    @property
-    def work(self) -> Path:
-        """Unfinished runs, and models that only training needs."""
-        return self.out / ".work"
-
-    def find(self, name: str) -> Checkpoint:
-        return Checkpoint.find(name, self.out)
 
 
 def fit(
@@ -54,7 +35,7 @@ def fit(
     epochs = job.epochs or epochs
     parameters = {key: value for key, value in model.named_parameters() if value.requires_grad}
     optimizer = torch.optim.AdamW(parameters.values(), learning_rate, weight_decay=weight_decay, fused=True)
-    state_file = job.work / f"{name}-seed{job.seed}-epochs{epochs}.state"
+    state_file = job.work / f"{name}-{job.tag}-epochs{epochs}.state"
     first_epoch, first_batch = _resume(state_file, model, optimizer)
     last_save = time.monotonic()
     model.train()
@@ -70,8 +51,8 @@ def fit(
             torch.manual_seed(random.Random(f"{job.seed} {name} {epoch} {index}").getrandbits(32))
             loss = loss_of(batches[index])
             optimizer.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(parameters.values(), 1.0)
+            job.accelerator.backward(loss)
+            job.accelerator.clip_grad_norm_(parameters.values(), 1.0)
             optimizer.step()
             total_loss += loss.item()
             bar.set_postfix(loss=total_loss / (index - start + 1), refresh=False)
@@ -91,7 +72,7 @@ def _save(file: Path, state: dict[str, Any]) -> None:
 def _resume(file: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[int, int]:
     if not file.exists():
         return 0, 0
-    state = torch.load(file, weights_only=True)
+    state = torch.load(file, map_location="cpu", weights_only=True)
     try:
         model.load_state_dict(state["model"], strict=False)
         optimizer.load_state_dict(state["adam"])
@@ -109,24 +90,22 @@ def in_batches(
     return rng.sample(batches, len(batches))
 
 
-def add_adapter(backbone: Any, rank: int, seed: int) -> Any:
-    """Freeze `backbone` and give it a LoRA adapter, in place. Run it under `mixed_precision`."""
+def add_adapter(backbone: Any, rank: int, job: Job) -> Any:
+    """Freeze `backbone` and give it a LoRA adapter, in place and on the job's device. Run it under `autocast`."""
     from peft import LoraConfig, get_peft_model
 
-    torch.manual_seed(seed)
-    adapted = get_peft_model(backbone.to(FASTEST), LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear"))
+    torch.manual_seed(job.seed)
+    frozen = backbone.to(torch.bfloat16 if job.accelerator.mixed_precision == "bf16" else torch.float32)
+    adapted = get_peft_model(frozen, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear"))
     for module in adapted.modules():
         if hasattr(module, "cast_input_dtype_enabled"):
             module.cast_input_dtype_enabled = False  # autocast would only cast it back
-    return adapted
-
-
-def mixed_precision() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=HAS_FAST_BFLOAT16)
+    return adapted.to(job.accelerator.device)
 
 
 def save_adapter(adapted: Any, folder: Path) -> None:
-    adapted.save_pretrained(folder)
+    (folder / "config.json").unlink(missing_ok=True)  # an earlier one may name another backbone
+    adapted.save_pretrained(folder, save_embedding_layers=False)
     (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
     weights = folder / "adapter_model.safetensors"
     save_file({key: value.half() for key, value in load_file(weights).items()}, weights)

@@ -11,11 +11,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from workbench.data import bank, starter
+from workbench.errors import WorkbenchError
 from workbench.models.checkpoint import Checkpoint
 from workbench.models.protonet import ProtoNet, pattern_logits, prototypes_of
 from workbench.proofs.step import PATTERNS
 from workbench.training.encoder import BACKBONE
-from workbench.training.loop import Job, add_adapter, fit, save_adapter, save_config
+from workbench.training.job import Job
+from workbench.training.loop import add_adapter, fit, save_adapter, save_config
 from workbench.training.sentences import SentenceModel
 
 Labelled = tuple[Sequence[str], int]  # premises, and an index into PATTERNS
@@ -43,10 +45,13 @@ def episode_loss(embeddings: Tensor, labels: Tensor) -> Tensor:
 
 
 def train(job: Job) -> None:
+    if job.own_trees:
+        raise WorkbenchError("The ProtoNet learns from steps labelled with a pattern, which --trees does not give.")
     steps = labelled_steps("train")
     steps += [(premises, PATTERNS.index(pattern)) for premises, _, pattern in starter.labelled_steps()]
-    protonet = SentenceModel(BACKBONE)
-    adapted = add_adapter(protonet.model, rank=16, seed=job.seed)
+    backbone = job.backbone or BACKBONE
+    protonet = SentenceModel(backbone, job)
+    adapted = add_adapter(protonet.model, rank=16, job=job)
 
     def make_episodes(rng: random.Random) -> list[list[Labelled]]:
         shuffled: list[Labelled] = [
@@ -75,7 +80,7 @@ def train(job: Job) -> None:
     folder = job.out / "protonet"
     save_adapter(adapted, folder)
     save_file({"prototypes": prototypes}, folder / "prototypes.safetensors")
-    save_config(folder, {"backbone": asdict(BACKBONE), "seed": job.seed, "patterns": PATTERNS})
+    save_config(folder, {"backbone": asdict(backbone), "seed": job.seed, "patterns": PATTERNS})
     print(_dev_accuracy(ProtoNet.load(Checkpoint(folder))))
 
 

@@ -10,11 +10,12 @@ from workbench.models.checkpoint import Backbone
 from workbench.models.network import check_length
 from workbench.models.protonet import RADIUS, in_another_premise, step_text
 from workbench.models.reference import load_model, load_tokenizer, model_inputs, most_tokens, separator_of
-from workbench.training.loop import mixed_precision
+from workbench.training.job import Job
 
 
 class SentenceModel:
-    def __init__(self, backbone: Backbone) -> None:
+    def __init__(self, backbone: Backbone, job: Job) -> None:
+        self._autocast = job.accelerator.autocast
         self.model = load_model(backbone, "tokens")
         self._tokenizer = load_tokenizer(backbone)
         self._most_tokens = most_tokens(self.model, self._tokenizer)
@@ -39,6 +40,6 @@ class SentenceModel:
     def _mean(self, tokens: dict[str, Tensor], types: Tensor) -> Tensor:
         """On the CPU, where the losses are computed."""
         present = tokens["attention_mask"].to(self.model.device)
-        with mixed_precision():
+        with self._autocast():
             vectors = self.model(**model_inputs(self.model, tokens["input_ids"], types), attention_mask=present)[0]
         return normalize((vectors.float() * present[..., None]).sum(1), dim=-1).cpu()

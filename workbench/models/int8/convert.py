@@ -5,6 +5,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file
 from torch import Tensor
+from tqdm import tqdm
 
 from workbench.models.checkpoint import ADAPTER, Backbone, Checkpoint
 from workbench.models.int8 import bert, deberta, t5
@@ -17,9 +18,11 @@ def convert(backbone: Backbone, tuning: Checkpoint | None, folder: Path) -> None
         (folder / name).write_bytes(backbone.file(name).read_bytes())
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     weights = {name: weight.float() for name, weight in load_file(backbone.file("model.safetensors")).items()}
-    if tuning:
-        _merge(weights, tuning)
-    _WRITERS[config["model_type"]](weights, config, folder)
+    with tqdm(desc=f"Preparing the {tuning.folder.name if tuning else 'base encoder'}", total=1) as progress:
+        if tuning:
+            _merge(weights, tuning)
+        _WRITERS[config["model_type"]](weights, config, folder)
+        progress.update()
 
 
 def _merge(weights: dict[str, Tensor], tuning: Checkpoint) -> None:

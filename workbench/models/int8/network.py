@@ -11,7 +11,6 @@ import numpy as np
 import onnxruntime
 from filelock import FileLock
 from tokenizers import Tokenizer
-from tqdm import tqdm
 
 from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.int8.beams import beam_search
@@ -22,14 +21,11 @@ from workbench.paths import cache_dir
 VERSION = 1  # of the graphs: raise it when they change
 KEPT_CONVERSIONS = 16
 _T5_UNKNOWN = 2
-# Those whose graphs have been compared with transformers. Any other runs in transformers.
+# How well a backbone bears int8 varies, so these are the ones measured. Any other runs in transformers.
 BACKBONES = {
     "sentence-transformers/all-MiniLM-L6-v2": "tokens",
     "cross-encoder/nli-deberta-v3-xsmall": "labels",
-    "cross-encoder/nli-deberta-v3-small": "labels",
-    "cross-encoder/nli-deberta-v3-base": "labels",
     "google/flan-t5-small": "text",
-    "google/flan-t5-base": "text",
 }
 
 
@@ -92,9 +88,7 @@ def _converted(backbone: Backbone, tuning: Checkpoint | None, folder: Path) -> P
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
-            label = f"Preparing the {tuning.folder.name if tuning else 'base encoder'} for this machine"
-            with tqdm(desc=label, bar_format="{desc}: {elapsed}"):
-                convert(backbone, tuning, partial)
+            convert(backbone, tuning, partial)
             partial.rename(folder)
         os.utime(folder)
     conversions = [each for each in folder.parent.iterdir() if not each.suffix]

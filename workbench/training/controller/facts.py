@@ -11,7 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from workbench.models.controller.facts import MOST_SELECTED, FactScorer, likely_sets
 from workbench.models.controller.reading import Reading, pad_stack, stack
 from workbench.training.controller.problems import Worked
-from workbench.training.loop import Job, fit, in_batches
+from workbench.training.job import Job
+from workbench.training.loop import fit, in_batches
 
 MARGIN = 0.1  # HiSCG's gamma 3
 RIVAL_SETS = 48

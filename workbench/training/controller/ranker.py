@@ -15,7 +15,8 @@ from workbench.models.encoder import Encoder
 from workbench.proofs.problem import Problem
 from workbench.proofs.words import canonical
 from workbench.training.controller.facts import Choice
-from workbench.training.loop import Job, fit, in_batches
+from workbench.training.job import Job
+from workbench.training.loop import fit, in_batches
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 from tqdm import tqdm
 
-from workbench.data import bank, starter
+from workbench.data import bank
+from workbench.errors import WorkbenchError
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.reading import Lexicon
 from workbench.models.encoder import Encoder
@@ -19,25 +20,40 @@ from workbench.reasoning.corpus import Corpus
 from workbench.training.controller import facts, ranker, steps
 from workbench.training.controller.problems import Worked
 from workbench.training.encoder import BACKBONE, FOLDS, fold_of, held_out_encoders
-from workbench.training.loop import Job, save_config
+from workbench.training.job import Job
+from workbench.training.loop import save_config
 
 
 def train_hierarchical(job: Job) -> None:
+    job = _for_its_encoder(job)
     _train(job, "controller", held_out_encoders(replace(job, epochs=None)), fact_scorers=4, step_scorers=5)
 
 
 def train_base(job: Job) -> None:
-    _train(job, "controller-base", [Encoder.base(BACKBONE)] * FOLDS, fact_scorers=2, step_scorers=2)
+    job = _for_its_encoder(job)
+    _train(job, "controller-base", [Encoder.base(job.backbone or BACKBONE)] * FOLDS, fact_scorers=2, step_scorers=2)
+
+
+def _for_its_encoder(job: Job) -> Job:
+    if job.backbone:
+        raise WorkbenchError("A controller has its encoder's backbone. Give --backbone to `workbench train encoder`.")
+    if not bank.is_installed():
+        raise WorkbenchError(
+            "A controller needs EntailmentBank, even with --trees, as it learns retrieval from WorldTree. "
+            "Run `workbench data` to download it."
+        )
+    backbone = job.find("encoder").backbone
+    return job if backbone == BACKBONE else replace(job, backbone=backbone)
 
 
 def _train(job: Job, name: str, encoders: Sequence[Encoder], **ensemble: int) -> None:
-    science = bank.load_split("train", 2)
-    problems = science + starter.training_problems()
+    science = job.science_trees(2)
+    problems = science + job.other_trees()
     lexicon = Lexicon.count(text for problem in problems for text in problem.sentences().values())
     sizes = {"encoder_width": encoders[0].embed(["width"]).shape[1], **ensemble}
     torch.manual_seed(job.seed)
     controller = Controller(lexicon, **sizes)
-    finished = job.work / f"{name}-seed{job.seed}-epochs{job.epochs}"
+    finished = job.work / f"{name}-{job.tag}-epochs{job.epochs}"
     finished.mkdir(parents=True, exist_ok=True)
 
     def train_part(part: nn.Module, label: str, train: Callable[[Job, str], None]) -> None:
@@ -65,7 +81,7 @@ def _train(job: Job, name: str, encoders: Sequence[Encoder], **ensemble: int) ->
     folder.mkdir(exist_ok=True)
     save_file({key: value.half() for key, value in controller.state_dict().items()}, folder / "model.safetensors")
     (folder / "lexicon.json").write_text(json.dumps(lexicon.rarity), encoding="utf-8")
-    save_config(folder, {"backbone": asdict(BACKBONE), "seed": job.seed, "sizes": sizes})
+    save_config(folder, {"backbone": asdict(job.backbone or BACKBONE), "seed": job.seed, "sizes": sizes})
     for file in finished.iterdir():
         file.unlink()
 

@@ -14,7 +14,8 @@ from workbench.models.controller.controller import node_masks
 from workbench.models.controller.reading import Reading, stack
 from workbench.models.controller.steps import MAX_PREMISES, Group, Move, Moves, StepScorer, next_moves
 from workbench.training.controller.problems import Worked
-from workbench.training.loop import Job, fit, in_batches
+from workbench.training.job import Job
+from workbench.training.loop import fit, in_batches
 
 MARGIN = 0.1  # HiSCG's gamma 4 and 5
 MOST_NODES_FOR_WHOLE_TREES = 6  # 651 possible steps; 7 nodes have four times as many

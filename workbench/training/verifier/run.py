@@ -9,12 +9,15 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from workbench.data import bank, starter
+from workbench.data import starter
 from workbench.models.checkpoint import Backbone
-from workbench.models.verifier import as_pair, entailment_log_odds
-from workbench.training.loop import Job, add_adapter, fit, in_batches, mixed_precision, save_adapter, save_config
+from workbench.models.network import check_length
+from workbench.models.reference import load_model, load_tokenizer, most_tokens
+from workbench.models.verifier import as_pair, entailment_label, entailment_log_odds
+from workbench.proofs.problem import Problem
+from workbench.training.job import Job
+from workbench.training.loop import add_adapter, fit, in_batches, save_adapter, save_config
 from workbench.training.verifier import comparisons
 from workbench.training.verifier.negatives import BREAKS, Example, examples_of, is_barely_changed, still_sound
 
@@ -37,8 +40,7 @@ Labelled = tuple[Example, bool]
 Source = tuple[Example, Sequence[Example]]  # a sound step, and any model-written ways to break it
 
 
-def sources() -> list[Source]:
-    problems = bank.load_split("train", 2) + starter.training_problems()
+def sources(problems: Sequence[Problem]) -> list[Source]:
     found: list[Source] = [(step, ()) for problem in problems for step in examples_of(problem)]
     written: list[Source] = [
         (Example.of(premises, text), ()) for premises, text, _ in starter.labelled_steps() + starter.training_steps()
@@ -68,11 +70,11 @@ def draw(steps: Sequence[Source], rng: random.Random) -> Iterator[Labelled]:
 
 
 def train(job: Job) -> None:
-    tokenizer = BACKBONE.load(AutoTokenizer.from_pretrained)
-    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}  # it is slow on a CPU
-    backbone = BACKBONE.load(AutoModelForSequenceClassification.from_pretrained, **no_dropout)
-    model = add_adapter(backbone, rank=32, seed=job.seed)
-    steps = sources()
+    backbone = job.backbone or BACKBONE
+    steps = sources(job.science_trees(2) + job.other_trees())
+    model = add_adapter(load_model(backbone, "labels", dropout=False), rank=32, job=job)  # dropout is slow on a CPU
+    tokenizer, entailment = load_tokenizer(backbone), entailment_label(model.config.label2id, backbone)
+    readable = most_tokens(model.get_base_model(), tokenizer)
     held_out = [source for source in steps if _is_held_out(source[0])]
     learned = [source for source in steps if not _is_held_out(source[0])]
 
@@ -90,10 +92,11 @@ def train(job: Job) -> None:
     def log_odds(batch: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
         given, concluded = zip(*(as_pair(step.premises, step.conclusion) for step, _ in batch), strict=True)
         tokens = tokenizer(list(given), list(concluded), padding=True, pad_to_multiple_of=4, return_tensors="pt")
-        with mixed_precision():
-            logits = model(**tokens).logits
+        check_length(readable, tokens.input_ids.shape[1], "verifier")
+        with job.accelerator.autocast():
+            logits = model(**tokens.to(model.device)).logits.cpu()
         labels = torch.tensor([float(sound) for _, sound in batch])
-        return entailment_log_odds(logits, backbone.config.label2id["entailment"]), labels
+        return entailment_log_odds(logits, entailment), labels
 
     def loss_of(batch: Sequence[Labelled]) -> Tensor:
         return binary_cross_entropy_with_logits(*log_odds(batch))
@@ -104,7 +107,7 @@ def train(job: Job) -> None:
         judged = [log_odds(batch) for batch in batches_of([*draw(held_out or learned, rng)], rng)]
     calibration = platt_scaling(*(torch.cat(column) for column in zip(*judged, strict=True)))
     save_adapter(model, job.out / "verifier")
-    save_config(job.out / "verifier", {"backbone": asdict(BACKBONE), "seed": job.seed, "calibration": calibration})
+    save_config(job.out / "verifier", {"backbone": asdict(backbone), "seed": job.seed, "calibration": calibration})
 
 
 def platt_scaling(log_odds: Tensor, labels: Tensor) -> tuple[float, float]:
