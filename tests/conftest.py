@@ -24,7 +24,8 @@ REAL_BANK = data_dir().resolve() if bank.is_installed() else None
 def fresh_install(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORKBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.delenv("WORKBENCH_DATA", raising=False)
+        for name in [name for name in os.environ if name.startswith(("WORKBENCH_DATA", "WORKBENCH_LLM"))]:
+            patch.delenv(name)
         yield Path(os.environ["WORKBENCH_CACHE"])
 
 

@@ -14,12 +14,6 @@ HYPOTHESIS = "Zoë pays a toll."
 FACTS = ["Zoë drives a lorry.", "A lorry is a kind of heavy vehicle.", "Whoever drives a heavy vehicle pays a toll."]
 
 
-def explain(page, hypothesis, facts):
-    page.get_by_label("Hypothesis", exact=True).fill(hypothesis)
-    page.get_by_label("Facts, one a line").fill("\n".join(facts))
-    page.get_by_role("button", name="Explain").click()
-
-
 def choose(page, label, option):
     page.get_by_label(label, exact=True).click()
     page.get_by_role("option", name=option).first.click()
@@ -33,15 +27,15 @@ def wait_for_tree(page, words):
 def test_opens_on_an_explained_example_that_fits_the_screen(page):
     wait_for_tree(page, "A shout cannot travel")
     expect(page.locator("#masthead")).to_contain_text("Case base: starter pack (180 cases)")
-    for part in ("#tree svg", "#step .conclusion", "#step .patterns", "button.primary"):
+    for part in ("#tree svg", "#step .conclusion", "#step .patterns", "button.main"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
-def test_main_path_shows_the_trace_in_all_four_views(page, reasoner):
+def test_main_path_shows_the_trace_in_all_four_views(page, user, reasoner):
     facts = [*FACTS, "Bicycles have two wheels."]
     expected = reasoner.prove(HYPOTHESIS, facts)
     step = expected.steps[0]
-    explain(page, HYPOTHESIS, facts)
+    user.explain(HYPOTHESIS, facts)
     wait_for_tree(page, HYPOTHESIS)
     expect(page.locator("#status")).to_contain_text(expected.verdict.capitalize())
     expect(page.locator("#tree .node")).to_have_count(len(expected.leaves) + len(expected.steps))
@@ -88,62 +82,59 @@ def test_the_tree_zooms_and_pans(page):
     assert root.bounding_box() == pytest.approx(fitted, abs=1)
 
 
-def test_cancel_keeps_the_tree_so_far(page, monkeypatch):
+def test_cancel_keeps_the_tree_so_far(page, user, monkeypatch):
     release, generate = threading.Event(), models.generator().generate
     monkeypatch.setattr(models.generator(), "generate", lambda *args: release.wait(60) and generate(*args))
-    explain(page, HYPOTHESIS, FACTS)
-    expect(page.locator("#status")).to_contain_text("Building the tree")
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#status")).to_contain_text("Cancelled")
+    user.enter(HYPOTHESIS, FACTS)
+    page.get_by_role("button", name="Explain", exact=True).click()
+    expect(user.status).to_contain_text("Building the tree")
+    user.press("Cancel")
+    expect(user.status).to_contain_text("Cancelled")
     release.set()
-    expect(page.locator("#tree .node")).to_have_count(4)
-    page.get_by_role("button", name="Explain").click()
+    user.press("Finish")
     wait_for_tree(page, HYPOTHESIS)
 
 
-def test_a_tree_that_the_server_forgot_is_not_mistaken_for_another(page, app):
-    explain(page, HYPOTHESIS, FACTS)
+def test_bad_input_is_explained_and_kept(page, user):
+    user.explain("", FACTS)
+    expect(user.status).to_contain_text("The hypothesis is empty")
+    user.type("Hypothesis", HYPOTHESIS)
+    user.type("Fact 2", "word " * 200)
+    user.press("Explain")
+    expect(user.status).to_contain_text("Fact 2 has 999 characters")
+    expect(page.get_by_label("Fact 2", exact=True)).to_have_value("word " * 200)
+    expect(page.locator("#tree .node")).to_have_count(1)
+
+
+def test_searches_an_uploaded_corpus(page, user, tmp_path):
+    (tmp_path / "facts.txt").write_text("\n".join(FACTS), encoding="utf-16")
+    page.get_by_label("Task").select_option("3")
+    user.type("Hypothesis", HYPOTHESIS)
+    page.get_by_text("Find facts in a corpus").click()
+    user.upload("Upload my corpus", tmp_path / "facts.txt")
+    expect(page.get_by_label("My corpus")).to_be_checked()
+    user.press("Explain")
     wait_for_tree(page, HYPOTHESIS)
-    expect(page.locator("#sentence-map .scatterlayer .point")).to_have_count(5)
-    app.state_holder.session_data.clear()
-    page.locator("#node-hypothesis").click()
-    expect(page.get_by_text("The server no longer has this tree")).to_be_visible()
-    expect(page.locator("#step")).not_to_contain_text("shout")
+    expect(page.locator("#tree")).to_contain_text(FACTS[0])
+    expect(page.locator(".fact")).to_have_count(len(FACTS))
 
 
-def test_bad_input_is_explained_and_kept(page):
-    explain(page, "", FACTS)
-    expect(page.get_by_role("alert")).to_contain_text("The hypothesis is empty")
-    expect(page.get_by_label("Facts, one a line")).to_have_value("\n".join(FACTS))
-
-
-def test_users_text_stays_text(page):
-    markup = "<img src=x> {{name}} ${1+1} &amp; @children"
-    explain(page, markup, [f"{markup} is a tag.", "A tag is text."])
-    wait_for_tree(page, markup)
+def test_users_text_stays_text(page, user):
+    markup = '<img src=x> </textarea>" {{name}} ${1+1} &amp; @children'
+    user.explain(markup, [f"{markup} is a tag.", "A tag is text."])
+    wait_for_tree(page, "<img src=x>")
+    expect(page.get_by_label("Fact 1", exact=True)).to_have_value(f"{markup} is a tag.")
     page.locator("#node-hypothesis").click()
     expect(page.locator("#step .conclusion")).to_contain_text(markup)
-    expect(page.locator("#explain img")).to_have_count(0)
+    expect(page.locator("#explain .desk img, #tree img")).to_have_count(0)
 
 
 def test_a_question_becomes_an_editable_hypothesis(page):
-    page.get_by_text("Or start from a question").click()
+    page.get_by_text("Start from a question").click()
     page.get_by_label("Question", exact=True).fill("Which city does Ana live in?")
     page.get_by_label("Answer", exact=True).fill("Lisbon")
     page.get_by_role("button", name="Turn into the hypothesis").click()
     expect(page.get_by_label("Hypothesis", exact=True)).to_have_value("Ana lives in Lisbon.")
-
-
-def test_searches_an_uploaded_corpus(page, tmp_path):
-    (tmp_path / "facts.txt").write_text("\n".join(FACTS), encoding="utf-16")
-    page.get_by_label("Hypothesis", exact=True).fill(HYPOTHESIS)
-    choose(page, "Task", "Search a corpus")
-    page.get_by_label("My file").check()
-    page.locator("input[type=file]").set_input_files(tmp_path / "facts.txt")
-    expect(page.locator(".file-preview")).to_contain_text("facts")
-    page.get_by_role("button", name="Explain").click()
-    wait_for_tree(page, HYPOTHESIS)
-    expect(page.locator("#tree")).to_contain_text(FACTS[0])
 
 
 def test_the_cases_tab_searches_and_plots(page):

@@ -56,4 +56,4 @@ def curriculum(retrieved: Sequence[RetrievedCase], keep: int, pinned: Sequence[C
         return found.case in pinned, found.similarity + 2 if found.case.source == OWN_CASES else 0, found.entropy
 
     kept = sorted(retrieved, key=claim, reverse=True)[: max(keep, len(pinned))]
-    return sorted(kept[::-1], key=lambda found: found.entropy)
+    return sorted(kept, key=lambda found: -found.entropy)[::-1]

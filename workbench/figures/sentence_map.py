@@ -6,7 +6,7 @@ from functools import lru_cache
 import plotly.graph_objects as go
 from sklearn.manifold import TSNE
 
-from workbench.figures.labels import KIND_COLOURS, node_name
+from workbench.figures.labels import KIND_COLOURS, goal_name
 from workbench.figures.scatter import INK, add_points, blank_figure, hover_text
 from workbench.models.encoder import Encoder
 from workbench.reasoning.explanation import Explanation
@@ -16,13 +16,15 @@ _MARKERS = {
     "distractor": ("x-thin-open", 8),
     "used fact": ("square", 11),
     "intermediate": ("circle", 13),
+    "assumption": ("diamond-open", 13),
     "hypothesis": ("star", 19),
 }
 
 
 @lru_cache(maxsize=64)
 def project(sentences: tuple[str, ...], encoder: Encoder) -> list[Point]:
-    count = len(sentences)
+    if (count := len(sentences)) < 2:
+        return [(0.0, 0.0)] * count
     tsne = TSNE(
         perplexity=min(max((count - 1) / 3, 1), 30),
         # The default rate suits thousands of points, and scatters a handful at random.
@@ -38,7 +40,7 @@ def project(sentences: tuple[str, ...], encoder: Encoder) -> list[Point]:
 
 def sentence_map(explanation: Explanation, encoder: Encoder, selected: str | None = None) -> go.Figure:
     """The hypothesis, facts and intermediates as `encoder` places them. The edges into `selected` stand out."""
-    sentences = explanation.sentences
+    sentences = {node: text for node, text in explanation.sentences.items() if text}
     place = dict(zip(sentences, project(tuple(sentences.values()), encoder), strict=True))
     figure = blank_figure(height=340)
     for name, chosen, line in (
@@ -55,10 +57,10 @@ def sentence_map(explanation: Explanation, encoder: Encoder, selected: str | Non
             name=kind,
             mode="markers" if kind == "distractor" else "markers+text",
             marker={"symbol": symbol, "size": size, "color": KIND_COLOURS[kind]},
-            text=[node_name(node) for node in nodes],
+            text=[goal_name(explanation, node) for node in nodes],
             textposition="top center",
             cliponaxis=False,
-            hovertext=[hover_text([node_name(node), sentences[node]]) for node in nodes],
+            hovertext=[hover_text([goal_name(explanation, node), sentences[node]]) for node in nodes],
             hoverinfo="text",
         )
     return figure

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 import snowballstemmer
@@ -36,6 +37,16 @@ def token_f1(first: str, second: str) -> float:
     ours, theirs = Counter(words(first)), Counter(words(second))
     shared = (ours & theirs).total()
     return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0
+
+
+def word_changes(old: str, new: str) -> list[tuple[str, str]]:
+    """Runs of words that turn `old` into `new`, each marked "same", "removed" or "added"."""
+    first, second = old.split(), new.split()
+    runs = []
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, first, second, autojunk=False).get_opcodes():
+        runs.append(("same" if tag == "equal" else "removed", first[start:end]))
+        runs.append(("added", [] if tag == "equal" else second[new_start:new_end]))
+    return [(mark, " ".join(run)) for mark, run in runs if run]
 
 
 def repeats_a_premise(conclusion: str, premises: Sequence[str]) -> bool:

@@ -113,7 +113,22 @@ def assume(tree: Explanation, known: str, missing: str, goal: str = ROOT) -> Exp
 def conclude_with_fact(tree: Explanation, known: str, fact: str, goal: str = ROOT) -> Explanation:
     """Conclude `goal` from `known` and the sentence `fact`, which is added to the facts if it is new."""
     tree = edits.add_facts(tree, [fact])
-    return conclude(tree, [known, next(node for node, text in tree.facts.items() if text == fact)], goal)
+    return conclude(tree, [known, _id_of(tree, fact)], goal)
+
+
+def supply(tree: Explanation, goal: str, node: str) -> Explanation:
+    """Let `node` stand wherever an open goal was assumed, and judge again the steps that needed it."""
+    needing = [step.id for step in tree.steps if goal in step.premises and step.id not in tree.stale]
+    tree = edits.supply_goal(tree, goal, node)
+    for step in needing:
+        tree = _retraced(tree.with_steps([replace(tree.step_of[step], prompt=None, alternatives=())]), step)
+    return tree
+
+
+def supply_fact(tree: Explanation, goal: str, fact: str) -> Explanation:
+    """`supply` with the sentence `fact`, which is added to the facts if it is new."""
+    tree = edits.add_facts(tree, [fact])
+    return supply(tree, goal, _id_of(tree, fact))
 
 
 def closest_facts(
@@ -132,6 +147,10 @@ def closest_facts(
 def _new_step(tree: Explanation, premises: Sequence[str], text: str, steering: Steering | None = None) -> TracedStep:
     node = next(fresh_ids("int", tree.sentences))
     return TracedStep(node, tuple(premises), text, turn=next_turn(tree), own=True, steering=steering or Steering())
+
+
+def _id_of(tree: Explanation, fact: str) -> str:
+    return next(node for node, text in tree.facts.items() if text == fact)
 
 
 def _retraced(tree: Explanation, node: str) -> Explanation:

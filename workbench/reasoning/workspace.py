@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,7 +12,7 @@ from workbench.proofs.step import PATTERNS, ROOT
 from workbench.reasoning import edits
 from workbench.reasoning.explanation import Explanation
 
-VERSION = 1
+VERSION: Final = 1
 MAX_WORKSPACE_CHARACTERS = 16 * 2**20
 MAX_NOTES_CHARACTERS = 20_000
 _LONGEST_CONCLUSION = 10_000  # a generator may write more than a user may type

@@ -12,10 +12,10 @@ class Example:
     label: str
     problem: Problem
 
-    def facts(self, only_leaves: bool) -> str:
-        leaves = self.problem.reference().leaves
-        # Bullets show where a wrapped fact ends. They are dropped when the box is read.
-        return "\n".join(f"• {text}" for node, text in self.problem.facts.items() if node in leaves or not only_leaves)
+    def facts(self, task: int) -> dict[str, str]:
+        """Task 1 has only the leaves, and Task 3 no facts until it retrieves them."""
+        wanted = {1: self.problem.reference().leaves, 2: self.problem.facts, 3: ()}[task]
+        return {node: text for node, text in self.problem.facts.items() if node in wanted}
 
 
 def examples() -> dict[str, Example]:

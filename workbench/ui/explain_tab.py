@@ -1,111 +1,168 @@
 """The Explain tab: a problem on the left, its tree in the middle, the selected step on the right."""
 
-import hashlib
+import json
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 import plotly.graph_objects as go
 
-from workbench.errors import WorkbenchError
+from workbench.data.files import read_facts, read_text
+from workbench.data.limits import check_facts
 from workbench.figures.sentence_map import sentence_map
-from workbench.proofs.step import ROOT
 from workbench.reasoning import models
-from workbench.reasoning.explanation import Explanation
-from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.writer import conclude_last_step
+from workbench.reasoning.corpus import Corpus
+from workbench.reasoning.session import Session
+from workbench.reasoning.workspace import Workspace
 from workbench.ui import panels
-from workbench.ui.events import QUICK, TQDM_PROGRESS
-from workbench.ui.examples import examples
-from workbench.ui.problem_form import ProblemForm
+from workbench.ui.events import QUICK, SLOW, TQDM_PROGRESS, shown_to_the_user
+from workbench.ui.examples import example_choices
+from workbench.ui.explain import views
+from workbench.ui.explain.actions import SEARCHES
+from workbench.ui.explain.desk import Desk
+from workbench.ui.explain.exchange import exchange
+from workbench.ui.explain.opening import opening_workspace
+from workbench.ui.problem_form import corpus_choices
 
 Updates = dict[Any, Any]
-Trigger = Callable[..., Any]
+VISITORS_AT_ONCE = 8
 _ENCODERS = [("Hierarchical encoder", "hierarchical"), ("Base encoder", "base")]
-_FORGOTTEN = panels.notice("The server no longer has this tree. Press Explain to make it again.", "problem")
-_TRIGGER_ON_BUTTON = "element.addEventListener('click', e => e.target.closest('button') && trigger('submit'));"
+_EVERY_EVENT: dict[str, Any] = QUICK | {"trigger_mode": "multiple"}
 
 
 class ExplainTab:
     def __init__(self, page: gr.Blocks) -> None:
-        first = next(iter(examples().values()))
-        opening = Reasoner().prove(first.problem.hypothesis, first.problem.facts)
-        self.explanation = gr.State(opening)
-        self.selected = gr.State(None)
-        self.shown = gr.Textbox(_key(opening), visible=False)  # the browser's own record of which tree it has
+        self.form = self
+        self._opening = opening_workspace()
+        first = Desk()
+        first.session = Session(self._opening)
+        html = views.render_panels(first)
+        self._desk = gr.State(Desk())
+        self._panels: dict[str, Any] = {}
+
+        def panel(name: str, script: str | None = None) -> None:
+            self._panels[name] = gr.HTML(html[name], elem_id=name, js_on_load=script)
+
         with gr.Row(elem_id="explain"):
-            with gr.Column(scale=5, min_width=280, elem_id="problem"):
-                self.form = ProblemForm(first)
-            with gr.Column(scale=10, min_width=340):
-                self.status = gr.HTML(panels.status(opening), elem_id="status", js_on_load=None)
-                script = (panels.PAGE_ASSETS / "tree.js").read_text(encoding="utf-8")
-                self.tree = gr.HTML(panels.tree(opening), elem_id="tree", js_on_load=script)
-                with gr.Tabs():
-                    with gr.Tab("Sentence map (t-SNE)"):
-                        self.encoder = gr.Radio(_ENCODERS, value="hierarchical", label="Encoder", container=False)
-                        self.map = gr.Plot(show_label=False, elem_id="sentence-map")
-                    with gr.Tab("Fact scores"):
-                        self.facts = gr.HTML(panels.facts(opening), elem_id="fact-scores", js_on_load=None)
+            with gr.Column(scale=6, min_width=290, elem_id="left"):
+                setup = f"const SEARCHES = new Set({json.dumps(sorted(SEARCHES))});"
+                script = "\n".join([setup, *map(_script, ("storage", "bridge", "keys"))])
+                self._bridge = gr.HTML("{}", html_template=panels.render("explain/bridge"), js_on_load=script)
+                self.example = gr.Dropdown(
+                    example_choices(),
+                    value=self._opening.example,
+                    label="Example",
+                    container=False,
+                    num_choices_shown=None,
+                    elem_id="example",
+                )
+                panel("problem")
+                with gr.Accordion("Start from a question", open=False):
+                    panel("question")
+                with gr.Accordion("Find facts in a corpus or a file", open=False):
+                    self.corpus = gr.Radio(corpus_choices(), value="starter", label="Corpus", container=False)
+                    panel("found")
+                    with gr.Row():
+                        self._upload(_facts_file, "Add facts from a file")
+                        self._upload(_corpus_file, "Upload my corpus")
+                with gr.Accordion("Settings", open=False):
+                    panel("settings")
+            with gr.Column(scale=11, min_width=340):
+                panel("status")
+                panel("tree", _script("tree"))
+                with gr.Tabs(elem_id="more"):
+                    with gr.Tab("t-SNE"):
+                        self._encoder = gr.Radio(_ENCODERS, value="hierarchical", label="Encoder", container=False)
+                        self._map = gr.Plot(show_label=False, elem_id="sentence-map")
+                    for name, title in (
+                        ("changes", "Changes"),
+                        ("beam", "Other trees"),
+                        ("impact", "Which facts matter?"),
+                    ):
+                        with gr.Tab(title):
+                            panel(name)
+                    with gr.Tab("Save and export"):
+                        self._upload(_workspace_file, "Open a workspace file")
+                        panel("files")
             with gr.Column(scale=7, min_width=300):
-                self.step = gr.HTML(panels.step(opening), elem_id="step", js_on_load=_TRIGGER_ON_BUTTON)
-        self._wire(page)
+                panel("step")
+        self._wire()
 
-    def _wire(self, page: gr.Blocks) -> None:
-        form = self.form
-        current = [self.explanation, self.shown]
-        views = [*current, self.selected, self.status, self.tree, self.step, self.facts, form.cancel]
-        # One search at a time, as each already uses every core. Other events have queues of their own.
-        triggers: list[Trigger] = [form.explain.click, form.example_loaded.success]
-        options = QUICK | {"concurrency_id": "search", "show_progress": "minimal", "show_progress_on": self.status}
-        runs = [on(self._explain, form.inputs, views, **options) for on in triggers]
-        cancelled = form.cancel.click(None, cancels=runs, api_visibility="private")
-        cancelled.then(self._cancelled, self.explanation, [self.status, form.cancel], **QUICK)
-        clicked = self.tree.click(self._select, current, [self.selected, self.step], **QUICK)
-        self.step.submit(self._try_last_step, current, self.step, **QUICK)
-        # The map is drawn after the run, so it never holds up the tree.
-        triggers = [page.load, self.encoder.change, clicked.success, *(run.then for run in runs)]
-        for on in triggers:
-            on(self._draw_map, [*current, self.selected, self.encoder], self.map, **QUICK)
+    def _upload(self, read: Callable[[Desk, Path], None], label: str) -> None:
+        """A file is read at once, and applied in its turn among the visitor's other actions."""
 
-    def _explain(self, values: Updates, _: gr.Progress = TQDM_PROGRESS) -> Iterator[Updates]:
-        yield {self.status: panels.notice("Reading the facts…"), self.form.cancel: gr.Button(interactive=True)}
-        try:
-            reasoner, hypothesis, facts, use_all = self.form.read(values)
-            for explanation in reasoner.stream(hypothesis, facts, use_all):
-                yield {
-                    self.explanation: explanation,
-                    self.shown: _key(explanation),
-                    self.selected: None,
-                    self.status: panels.status(explanation),
-                    self.tree: panels.tree(explanation),
-                    self.step: panels.step(explanation),
-                    self.facts: panels.facts(explanation),
-                    self.form.cancel: gr.Button(interactive=not explanation.finished),
-                }
-        except WorkbenchError as error:
-            message = panels.notice(f"{error} The tree below is from the last run.", "problem")
-            yield {self.status: message, self.form.cancel: gr.Button(interactive=False)}
+        def receive(desk: Desk, file: str) -> None:
+            with shown_to_the_user():
+                read(desk, Path(file))
 
-    def _cancelled(self, explanation: Explanation) -> tuple[str, gr.Button]:
-        shown = "the last finished tree" if explanation.finished else "the tree as far as it got"
-        return panels.notice(f"Cancelled. Below is {shown}.", "stopped"), gr.Button(interactive=False)
+        button = gr.UploadButton(label, size="sm", min_width=100)
+        button.upload(receive, [self._desk, button], **SLOW).success(None, js=_ask("take_upload"), **QUICK)
 
-    def _select(self, explanation: Explanation, shown: str, click: gr.EventData) -> tuple[str, str]:
-        node = str(click.node)
-        return node, panels.step(explanation, node) if shown == _key(explanation) else _FORGOTTEN
+    def _wire(self) -> None:
+        outputs = [self._bridge, self.example, self.corpus, *self._panels.values()]
+        # One search at a time, as each already uses every core. A click never waits behind one.
+        searching: dict[str, Any] = {
+            "concurrency_id": "search",
+            "show_progress": "minimal",
+            "show_progress_on": self._bridge,
+        }
+        lanes = [
+            self._bridge.click(self._click, self._desk, outputs, concurrency_limit=VISITORS_AT_ONCE, **_EVERY_EVENT),
+            self._bridge.submit(self._search, self._desk, outputs, **_EVERY_EVENT | searching),
+        ]
+        for lane in lanes:
+            lane.failure(None, js="() => document.dispatchEvent(new Event('workbench:lost'))", **QUICK)
+        self.example.change(None, self.example, js=_ask("open_example"), **QUICK)
+        self.corpus.change(None, self.corpus, js=_ask("choose_corpus"), **QUICK)
+        # The bridge asks for the map once it is idle, so that it never holds up the tree.
+        triggers = [self._bridge.expand, self._encoder.change]
+        gr.on(triggers, self._draw_map, [self._desk, self._encoder], self._map, **QUICK)
 
-    def _try_last_step(self, explanation: Explanation, shown: str) -> str:
-        if shown != _key(explanation):
-            return _FORGOTTEN
-        return panels.step(explanation, ROOT, trial=conclude_last_step(explanation))
+    def _click(self, desk: Desk, event: gr.EventData) -> Iterator[Updates]:
+        yield from self._serve(desk, event, may_search=False)
 
-    def _draw_map(self, explanation: Explanation, shown: str, selected: str | None, encoder: str) -> go.Figure | None:
-        if shown != _key(explanation):
-            return None
-        step = panels.step_for(explanation, selected)
-        return sentence_map(explanation, models.encoder(encoder == "hierarchical"), step.id if step else None)
+    def _search(self, desk: Desk, event: gr.EventData, _: gr.Progress = TQDM_PROGRESS) -> Iterator[Updates]:
+        yield from self._serve(desk, event, may_search=True)
+
+    def _serve(self, desk: Desk, event: gr.EventData, may_search: bool) -> Iterator[Updates]:
+        request = event._data if isinstance(event._data, dict) else {}
+        if request.get("act") in ("open_example", "choose_corpus"):
+            desk.panels.clear()  # the visitor has changed one of the components
+        for reply, html in exchange(desk, request, self._opening, may_search):
+            values = {self._panels[name]: text for name, text in html.items()}
+            if reply.get("done"):
+                known = reply["example"] in {key for _, key in example_choices()}
+                reply["example"] = reply["example"] if known else None
+                reply["corpus"] = reply["corpus"] if reply["corpus"] in {key for _, key in corpus_choices()} else None
+                values |= {self.example: reply["example"], self.corpus: reply["corpus"]}
+            changed = {part: value for part, value in values.items() if desk.panels.get(part._id, ()) != value}
+            desk.panels |= {part._id: value for part, value in changed.items()}
+            yield changed | {self._bridge: json.dumps(reply)}
+
+    def _draw_map(self, desk: Desk, encoder: str) -> go.Figure:
+        tree = desk.shown if desk.sent else self._opening.tree
+        step = views.step_for(tree, desk.selected) if desk.sent else next(iter(tree.steps), None)
+        with shown_to_the_user():
+            return sentence_map(tree, models.encoder(encoder == "hierarchical"), step.id if step else None)
 
 
-def _key(explanation: Explanation) -> str:
-    """After a restart Gradio silently puts the opening example back, under a page that shows another tree."""
-    return hashlib.sha256(repr((explanation.hypothesis, explanation.facts, explanation.settings)).encode()).hexdigest()
+def _script(name: str) -> str:
+    return (panels.PAGE_ASSETS / "explain" / f"{name}.js").read_text(encoding="utf-8")
+
+
+def _ask(act: str) -> str:
+    event = f"new CustomEvent('workbench:act', {{detail: {{act: '{act}', key}}}})"
+    return f"(key) => {{ document.dispatchEvent({event}); }}"
+
+
+def _facts_file(desk: Desk, file: Path) -> None:
+    desk.inbox = check_facts(read_facts(file))
+
+
+def _corpus_file(desk: Desk, file: Path) -> None:
+    desk.uploaded_corpus = Corpus.of(read_facts(file))
+
+
+def _workspace_file(desk: Desk, file: Path) -> None:
+    desk.inbox = Workspace.from_json(read_text(file))

@@ -1,18 +1,21 @@
-// Runs once as the tree panel's js_on_load, where Gradio provides `element`, `trigger` and `watch`.
+// Runs once as the tree panel's js_on_load, where Gradio provides `element` and `watch`.
 // The SVG is replaced on every update, so listeners sit on `element`.
 const DRAG_PIXELS = 4;
 const LARGEST_FITTED_SCALE = 1.15;
 let drag = null;
+let marked = { selected: "", picked: [] };
 
 const svg = () => element.querySelector("svg");
 const idOf = (node) => node.id.replace("node-", "");
 
-function highlight(id) {
+function highlight() {
   // A fact has no step of its own, so the step that uses it is shown.
-  const feeds = id.startsWith("sent") && element.querySelector(`[id^="edge-${id}-"]`);
-  const step = feeds ? feeds.id.split("-")[2] : id;
+  const { selected, picked } = marked;
+  const feeds = selected.startsWith("sent") && element.querySelector(`[id^="edge-${selected}-"]`);
+  const step = feeds ? feeds.id.split("-")[2] : selected;
   for (const part of element.querySelectorAll(".node, .edge")) {
-    part.classList.toggle("selected", part.id.endsWith(`-${step}`));
+    part.classList.toggle("selected", !picked.length && part.id.endsWith(`-${step}`));
+    part.classList.toggle("picked", picked.includes(idOf(part)));
   }
 }
 
@@ -40,13 +43,31 @@ function prepare() {
     node.setAttribute("role", "button");
   }
   fit();
-  highlight(element.querySelector(".canvas").dataset.selected);
+  highlight();
 }
 
-function select(node) {
-  highlight(idOf(node));
-  trigger("click", { node: idOf(node) });
+// Once one premise is picked, a plain click picks another.
+function select(node, event = {}) {
+  const id = idOf(node);
+  const picks = id !== "hypothesis" && (event.shiftKey || event.ctrlKey || event.metaKey || marked.picked.length);
+  if (!picks) marked = { selected: id, picked: [] };
+  highlight();
+  document.dispatchEvent(new CustomEvent("workbench:act", { detail: { act: picks ? "pick" : "select", node: id } }));
 }
+
+document.addEventListener("workbench:marked", ({ detail }) => {
+  marked = detail;
+  highlight();
+});
+
+document.addEventListener("workbench:move", ({ detail: direction }) => {
+  const nodes = [...element.querySelectorAll(".node")];
+  const focused = nodes.indexOf(document.activeElement);
+  const at = focused < 0 ? nodes.findIndex((node) => idOf(node) === marked.selected) : focused;
+  const next = nodes.at((at + direction) % nodes.length);
+  next.focus({ preventScroll: true });
+  if (!marked.picked.length) select(next);
+});
 
 element.addEventListener("click", (event) => {
   const action = event.target.dataset.zoom;
@@ -54,15 +75,16 @@ element.addEventListener("click", (event) => {
   const frame = svg().getBoundingClientRect();
   if (action === "fit") fit();
   else if (action) zoom(action === "in" ? 1.3 : 1 / 1.3, frame.x + frame.width / 2, frame.y + frame.height / 2);
-  else if (node && !drag?.moved) select(node);
+  else if (node && !drag?.moved) select(node, event);
   drag = null;
 });
 
 element.addEventListener("keydown", (event) => {
   const node = event.target.closest(".node");
-  if (node && (event.key === "Enter" || event.key === " ")) {
+  if (node && ["Enter", " ", "p"].includes(event.key) && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    select(node);
+    event.stopPropagation();
+    select(node, { shiftKey: event.shiftKey || event.key === "p" });
   }
 });
 
