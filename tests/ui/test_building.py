@@ -16,8 +16,8 @@ def test_a_tree_is_built_by_hand(page, user):
     user.press("Pick Fact 2")
     expect(page.locator("#candidates .row").nth(1)).to_contain_text("validity")
     expect(page.locator("#step pre")).to_contain_text(f"{FACTS[0]} [AND] {FACTS[1]}")
-    user.type("Or type your own conclusion", "Every wren lays eggs.")
-    expect(user.node("int1")).to_contain_text("Every wren lays eggs.")
+    user.type("Or type your own conclusion", "A wren will lay eggs.")
+    expect(user.node("int1")).to_contain_text("A wren will lay eggs.")
     expect(user.status).to_contain_text("Still to prove: the hypothesis")
 
     user.node("int1").click(modifiers=["Shift"])

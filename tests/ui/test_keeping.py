@@ -1,13 +1,19 @@
 """Nothing is lost or crossed: reloads, restarts, two tabs, full storage and several visitors."""
 
+import os
+import socket
+import subprocess
+import sys
 import threading
+from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from workbench.reasoning import models
 from workbench.reasoning.session import Session
-from workbench.ui.server import launch
 
+APP = Path(__file__).parents[2] / "app.py"
 HYPOTHESIS = "A wren lays eggs."
 FACTS = ["A wren is a kind of bird.", "Birds lay eggs."]
 
@@ -29,28 +35,34 @@ def test_work_survives_a_reload_and_another_example(page, user):
     expect(user.node("hypothesis")).to_contain_text("locked")
 
 
+@contextmanager
+def serving(port):
+    """`python app.py` in a process of its own, which is killed at the end."""
+    environment = os.environ | {"GRADIO_SERVER_PORT": str(port), "PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen([sys.executable, APP], env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert any("Running on" in line for line in server.stdout)
+            yield
+        finally:
+            server.kill()
+
+
 def test_work_survives_a_restart_of_the_server(browser, visit):
-    app = launch(prevent_thread_lock=True, quiet=True)
-    page, port = browser.new_page(), app.server_port
-    try:
-        page.goto(app.local_url)
-        user = visit(page)
-        user.explain(HYPOTHESIS, FACTS)
-        expect(page.locator("#sentence-map .scatterlayer .point")).to_have_count(3)
-        app.close()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with browser.new_page() as page:
+        with serving(port):
+            page.goto(f"http://127.0.0.1:{port}")
+            user = visit(page)
+            user.explain(HYPOTHESIS, FACTS)
         user.press("Lock")
         expect(page.locator("#trouble")).to_contain_text("The server did not answer")
-        app = launch(port=port, prevent_thread_lock=True, quiet=True)
-        page.reload()
-        expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
-
-        app.state_holder.session_data.clear()  # as after a restart under a page that stays open
-        user.press("Lock")
-        expect(user.node("hypothesis")).to_contain_text("locked")
-        expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
-    finally:
-        page.close()
-        app.close()
+        with serving(port):
+            user.press("Lock")
+            expect(user.node("hypothesis")).to_contain_text("locked")
+            page.reload()
+            expect(user.node("hypothesis")).to_contain_text("locked")
+            expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
 
 
 def test_two_tabs_keep_both_versions(page, user, visit):

@@ -64,7 +64,7 @@ def test_an_example_can_be_found_and_opened_by_keyboard(page):
     picker.click()
     picker.press("ControlOrMeta+a")
     picker.press_sequentially("suitcase")
-    expect(page.get_by_role("option")).to_have_count(1)
+    expect(page.locator("#example").get_by_role("option")).to_have_count(1)
     picker.press("ArrowDown")
     picker.press("Enter")
     wait_for_tree(page, "Mateo must pay")

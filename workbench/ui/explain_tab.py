@@ -139,6 +139,8 @@ class ExplainTab:
             changed = {part: value for part, value in values.items() if desk.panels.get(part._id, ()) != value}
             desk.panels |= {part._id: value for part, value in changed.items()}
             yield changed | {self._bridge: json.dumps(reply)}
+        # Gradio sends a generator's last value again when it ends, by when a later action may have replied.
+        yield gr.skip()
 
     def _draw_map(self, desk: Desk, encoder: str) -> go.Figure:
         tree = desk.shown if desk.sent else self._opening.tree

@@ -131,12 +131,26 @@ document.addEventListener("workbench:act", ({ detail }) => {
   else setTimeout(() => detail.key && detail.key !== shown[echoes] && act(detail));
 });
 
-document.addEventListener("workbench:lost", () => {
+function giveUp() {
   [underWay, waiting.length, lost] = [null, 0, true];
   held.revision = "lost";
   report("The server did not answer, so that was not done. Your work is still here: try again.");
   sendNext();
-});
+}
+
+document.addEventListener("workbench:lost", giveUp);
+
+// Gradio reports no failure when the server goes away, so an action that lingers checks on it.
+let lingering = null;
+setInterval(async () => {
+  const job = underWay;
+  if (job && job === lingering) {
+    const { root, api_prefix: prefix } = window.gradio_config;
+    const alive = await fetch(`${root}${prefix}/app_id`).then((response) => response.ok, () => false);
+    if (!alive && job === underWay) giveUp();
+  }
+  lingering = job;
+}, 1000);
 
 part("stored-work").addEventListener("toggle", () =>
   listRecords(part("stored-rows"), (stored) => {
