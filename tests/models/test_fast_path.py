@@ -74,15 +74,16 @@ def test_the_generator_agrees_with_fp32(both, count):
     assert np.mean([abs(ours.score - theirs.score) for ours, theirs in best]) < 0.05
 
 
-def test_a_warm_start_needs_neither_transformers_nor_the_hub(explanation):
+def test_a_warm_start_needs_neither_transformers_nor_the_network(explanation):
     program = (
-        "import sys, workbench;"
+        "import os, sys, workbench;"
         "workbench.Reasoner().prove('a wren flies', ['a wren is a bird', 'a bird has wings', 'wings fly'], True);"
-        "print(*{'transformers', 'peft', 'huggingface_hub', 'onnx'} & set(sys.modules), end='')"
+        "print(*{'transformers', 'peft', 'huggingface_hub', 'onnx'} & set(sys.modules), os.getenv('ORT_DISABLE_TELEMETRY'))"
     )
     environment = os.environ | {"WORKBENCH_DEVICE": "cpu", "HF_HUB_OFFLINE": "1"}
+    environment.pop("ORT_DISABLE_TELEMETRY")
     run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=True)
-    assert run.stdout == ""
+    assert run.stdout.split() == ["1"]
 
 
 def test_a_stopped_conversion_is_not_taken_for_a_whole_one(tmp_path, monkeypatch):

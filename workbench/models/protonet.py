@@ -12,7 +12,7 @@ from workbench.models.checkpoint import Checkpoint
 from workbench.models.encoder import token_vectors, unit
 from workbench.models.network import Network
 from workbench.models.runtime import open_network
-from workbench.models.threads import in_parallel
+from workbench.models.threads import in_parallel, small_tensors
 from workbench.proofs.step import PATTERNS
 from workbench.proofs.words import canonical
 
@@ -62,6 +62,7 @@ class ProtoNet:
         texts = [step_text(sorted(premises, key=canonical), self._network.separator) for premises in steps]
         return RADIUS * torch.stack(in_parallel(self._remembered, texts))
 
+    @small_tensors()
     def probabilities(self, embeddings: Tensor) -> Tensor:
         return pattern_logits(embeddings, self.prototypes).softmax(-1)
 

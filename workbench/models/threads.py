@@ -1,8 +1,9 @@
 """Spreading texts over the cores."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import joblib
@@ -15,6 +16,16 @@ Result = TypeVar("Result")
 THREADS = min(torch.get_num_threads(), joblib.cpu_count())
 torch.set_num_threads(THREADS)
 _helpers = ThreadPoolExecutor(max(THREADS - 1, 1), "models")
+
+
+@contextmanager
+def small_tensors() -> Iterator[None]:
+    """Keep torch in this thread. Its pool gains little on small tensors, and stalls on each whenever a core is busy."""
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(THREADS)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -13,6 +13,7 @@ from workbench.models.controller.graph import Graph
 from workbench.models.controller.ranker import FactIndex, Ranker
 from workbench.models.controller.reading import Lexicon, Reading, stack
 from workbench.models.controller.steps import Group, Moves, StepScorer
+from workbench.models.threads import small_tensors
 
 SHORTLIST = 50  # HiSCG section 5.4: retrieve 50 facts, then refine them to 25
 REFINED = 25
@@ -37,6 +38,7 @@ class Controller(nn.Module):
         controller.load_state_dict(checkpoint.weights("model.safetensors"))
         return controller.eval()
 
+    @small_tensors()
     @torch.no_grad()
     def shortlist(self, index: FactIndex, hypothesis: str, vector: Tensor) -> dict[int, float]:
         """The rows of the most promising facts, best first, with their scores."""
@@ -44,11 +46,13 @@ class Controller(nn.Module):
         scores, best = self.ranker(features).topk(min(SHORTLIST, len(rows)))
         return dict(zip(rows[best].tolist(), scores.tolist(), strict=True))
 
+    @small_tensors()
     @torch.no_grad()
     def fact_scores(self, reading: Reading) -> Tensor:
         """The probability that each fact is a leaf."""
         return self._all_facts.fact_logits(self._read_facts(reading)).mean(0).sigmoid()
 
+    @small_tensors()
     @torch.no_grad()
     def leaf_sets(
         self, reading: Reading, threshold: float, most_leaves: int, required: Collection[int] = ()
@@ -71,11 +75,13 @@ class Controller(nn.Module):
         set_logits = self._all_facts.set_logits(graph, repeated(sets, len(self.fact_scorers)))
         return scores, sets[0], set_logits.mean(0).softmax(0)
 
+    @small_tensors()
     @torch.no_grad()
     def move_scorer(self, leaves: Reading) -> MoveScorer:
         members = len(self.step_scorers)
         graph = self._all_steps.reader(repeated(stack([leaves]), members))
 
+        @small_tensors()
         @torch.no_grad()
         def score(states: Sequence[Sequence[Group]], moves: Moves) -> Tensor:
             nodes = node_masks(states, len(leaves.vectors) - 1).repeat(members, 1, 1)

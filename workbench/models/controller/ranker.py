@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from workbench.models.controller.graph import mlp
 from workbench.models.controller.reading import Lexicon
+from workbench.models.threads import small_tensors
 from workbench.proofs.words import canonical, content_stems
 
 ANCHORS = 12  # the facts nearest the hypothesis, from which a second hop is made
@@ -37,6 +38,7 @@ class Precedents:
 
 
 class FactIndex:
+    @small_tensors()
     def __init__(
         self, facts: Sequence[str], vectors: Tensor, lexicon: Lexicon, precedents: Precedents | None = None
     ) -> None:

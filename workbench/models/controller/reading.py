@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from workbench.models.encoder import Encoded
+from workbench.models.threads import small_tensors
 from workbench.proofs.words import content_stems
 
 KNOWN_STEMS = 150  # the commonest stems (`kind`, `if`, `caus`) get an embedding of their own
@@ -49,6 +50,7 @@ class Reading:
     word_features: Tensor  # [word, WORD_FEATURES], rarity first
     match: Tensor  # [word, sentence, MATCH_KINDS], zero for the word's own sentence
 
+    @small_tensors()
     def select(self, sentences: Sequence[int]) -> "Reading":
         """The reading of these sentences alone, the first as the hypothesis."""
         rows = torch.tensor(sentences)
@@ -64,6 +66,7 @@ class Reading:
         )
 
 
+@small_tensors()
 def read(sentences: Sequence[Encoded], lexicon: Lexicon, retrieval_scores: Sequence[float] | None = None) -> Reading:
     stems = [stem for sentence in sentences for stem in sentence.stems]
     lengths = torch.tensor([len(sentence.stems) for sentence in sentences])
