@@ -10,7 +10,8 @@ from workbench import WorkbenchError
 from workbench.cli import main
 from workbench.data import bank
 from workbench.evaluation import bleurt, ready
-from workbench.ui.analyse import calls, turns
+from workbench.evaluation.record import Run
+from workbench.ui.analyse import calls, shelf, turns
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ice", "melts"]
 
@@ -46,13 +47,15 @@ def test_the_page_switches_on_the_owners_judge(tmp_path, monkeypatch):
     monkeypatch.setenv(bleurt.VARIABLE, stand_in(tmp_path / "tiny", -1))
     monkeypatch.setattr(turns, "TURN_SECONDS", 100)
     run = ready.offers()[0].load().model_dump() | {"judge": "bleurt"}
-    opened = calls.answer({"call": "open", "run": run})
-    assert "Judge: <b>token F1" in calls.answer({"call": "overview", "key": opened["key"]})["html"]
-    turn = turns.take_turn({"ticket": 1, "key": opened["key"], "job": "judge", "positions": opened["left"]["judge"]})
+    before = shelf.put(Run(**run))
+    assert "Judge: <b>token F1" in calls.answer({"call": "overview", "key": before})["html"]
+    turn = turns.take_turn(
+        {"ticket": 1, "key": before, "job": "judge", "positions": turns.work_left(shelf.get(before))["judge"]}
+    )
     run["rows"] = [row | turn["rows"][position] for position, row in enumerate(run["rows"])]
-    key = calls.answer({"call": "open", "run": run})["key"]
+    key = shelf.put(Run(**run))
     exported = calls.answer({"call": "export", "key": key, "name": "json"})["text"]
     summary = json.loads(exported)["summary"]
     assert (summary["judge"], summary["scores"]["intermediates_f1"]) == ("BLEURT (tiny) of at least 0.28", 0)
     assert str(tmp_path) not in exported
-    assert "different judges" in calls.answer({"call": "overview", "key": key, "baseline": opened["key"]})["error"]
+    assert "different judges" in calls.answer({"call": "overview", "key": key, "baseline": before})["error"]

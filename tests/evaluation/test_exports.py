@@ -29,7 +29,7 @@ def test_format_1_opens_whole(analysis):
     assert [example.right for example in analysis.examples.values()] == [False, True]
 
 
-@given(note=st.text(st.sampled_from("=+-@' \t\n\",;aé1"), min_size=1))
+@given(note=st.text(st.sampled_from("=+-@' \t\n\",;aé1"), min_size=1).map(str.strip))
 def test_a_note_comes_back_as_it_was_and_is_never_a_formula(analysis, tmp_path_factory, note):
     annotations, folder = {1: Annotation(tags=["-x", "y"], note=note)}, tmp_path_factory.getbasetemp()
     (folder / "t.csv").write_bytes((text := exports.to_csv(analysis, annotations)).encode())

@@ -34,6 +34,7 @@ def test_jsonl_rows_are_matched_by_id(gold, tmp_path):
     ("name", "text", "cause"),
     [
         ("p.tsv", "$proof$ = sent1 -> hypothesis;", "has 1 predictions, but the dev split has 3"),
+        ("p.tsv", "My run" + "\nsent1 -> hypothesis;" * 3, "title or header, such as 'My run'"),
         ("p.tsv", "a\nb\nc", "no proofs"),
         ("p.txt", "", "must end in"),
         ("p.jsonl", '{"id": "a"}', "row 1"),

@@ -1,5 +1,6 @@
 """The Analyse tab's server side, without a browser."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -17,7 +18,11 @@ PROOF = "sent1 & sent2 -> hypothesis;"
 
 def upload(name, *lines):
     text = "\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines)
-    return {"name": name, "content": b64encode(text.encode()).decode()}
+    return {"name": name, "gzipped": b64encode(gzip.compress(text.encode())).decode()}
+
+
+def key_of(run):
+    return calls.answer({"call": "open", "file": upload("run", run)})["key"]
 
 
 def imported(problems, proofs, name="p.tsv"):
@@ -41,6 +46,13 @@ def test_a_bad_upload_is_refused_and_leaves_no_file_or_path(problems, proofs, ca
     assert list(tmp_path.iterdir()) == []
 
 
+def test_sizes_are_bounded_after_unpacking_and_before_the_work(monkeypatch):
+    monkeypatch.setattr(calls, "MAX_UPLOAD_BYTES", 1000)
+    assert "p.tsv is larger than the limit" in imported([PROBLEM], [" " * 1001])["error"]
+    monkeypatch.setattr(shelf, "MAX_RUN_BYTES", 10_000)
+    assert "Use fewer problems" in calls.answer({"call": "start", "kind": "starter"})["error"]
+
+
 def test_a_files_name_is_not_a_path(tmp_path):
     assert imported([PROBLEM], [PROOF], str(tmp_path / "p.tsv"))["run"]["rows"] == [{"proof": PROOF}]
     assert list(tmp_path.iterdir()) == []
@@ -49,7 +61,7 @@ def test_a_files_name_is_not_a_path(tmp_path):
 def test_3400_trees_are_filtered_and_sent_a_page_at_a_time():
     problems = [PROBLEM | {"id": f"tree{number}x", "proof": PROOF} for number in range(3400)]
     run = imported(problems, [PROOF, "sent1 -> hypothesis;"] * 1700)["run"]
-    request = {"call": "table", "key": calls.answer({"call": "open", "run": run})["key"]}
+    request = {"call": "table", "key": key_of(run)}
     wrong = calls.answer(request | {"selection": {"slices": ["flag:missing_leaf"]}, "position": 3399})
     assert wrong["order"] == list(range(1, 3400, 2))
     assert wrong["html"].count("data-position") == 20
@@ -59,13 +71,13 @@ def test_3400_trees_are_filtered_and_sent_a_page_at_a_time():
 def test_the_server_holds_only_so_many_runs(monkeypatch):
     monkeypatch.setattr(shelf, "MOST_BYTES", 0)
     run = ready.offers()[0].load().model_dump()
-    keys = [calls.answer({"call": "open", "run": run | {"name": name}})["key"] for name in "abc"]
+    keys = [key_of(run | {"name": name}) for name in "abc"]
     assert [calls.answer({"call": "overview", "key": key}).get("forgotten") for key in keys] == [True, None, None]
 
 
 def test_task_3_on_the_starter_examples_searches_their_corpus():
     run = calls.answer({"call": "start", "kind": "starter", "task": 3, "sample": 1})["run"]
-    key = calls.answer({"call": "open", "run": run})["key"]
+    key = key_of(run)
     row = turns.take_turn({"ticket": 1, "key": key, "job": "prove", "positions": [0, 7]})["rows"][0]
     assert len(row["facts"]) == 25
     assert len(row["checks"]["validity"]) == row["proof"].count(" -> ")

@@ -20,7 +20,7 @@ from workbench.evaluation.record import FORMAT, Annotation, Annotations, Run, va
 FIGURES = [field.name for field in fields(Scores)]
 COLUMNS = ["number", "id", "hypothesis", "tags", "note", "flags", *FIGURES, "judge", "proof", "gold_proof", "run"]
 # A spreadsheet runs a cell that starts with one of these. The apostrophe is here so that escaping can be undone.
-_FORMULA = re.compile(r"\s*[=+\-@'＝＋－＠]|[\t\r\n]")
+_FORMULA = re.compile(r"[=+\-@'＝＋－＠]")
 _NEEDED = {"number", "tags", "note", "run"}
 
 
@@ -53,7 +53,7 @@ def read_json(path: Path) -> Bundle:
     if not isinstance(content, dict) or "run" not in content:
         raise WorkbenchError(f"{path} is not an export of the Analyse tab. Predictions go in a .tsv or .jsonl file.")
     if content.get("format") != FORMAT:
-        raise WorkbenchError(f"{path} is in format {content.get('format')}, and this release reads format {FORMAT}.")
+        raise WorkbenchError(f"{path} is in format {content.get('format')!r}, and this release reads format {FORMAT}.")
     return validated(Bundle, content, path.name)
 
 
@@ -83,10 +83,13 @@ def _table(analysis: Analysis, annotations: Annotations) -> Iterator[dict[str, A
 
 def _cell(value: object) -> object:
     value = "; ".join(value) if isinstance(value, list) else value
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    return f"'{value.strip()}" if _FORMULA.match(value.strip()) else value.strip()
 
 
 def _uncell(cell: str) -> str:
+    cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 

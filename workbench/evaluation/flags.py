@@ -27,8 +27,9 @@ NEED_THE_VERIFIER = ("invalid_step", "valid_alternative")
 # Words that join clauses or hedge, which a conclusion may gain or lose without changing what it is about.
 _JOINING = content_stems(
     "kind type example if then when as so because since which who what there they them their its this these those "
-    "by for from with at into or both also can could would may might has have had do does did been being being "
-    "something someone thing object usually often sometimes some all each cause mean result due than such"
+    "by for from with at into or both also can could would may might has have had do does did been being use using "
+    "something someone thing object usually often sometimes some all each cause mean result due than such "
+    "he she him her his lead led make made through together"
 )
 
 

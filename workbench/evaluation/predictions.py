@@ -108,7 +108,9 @@ def read_in_order(path: Path, problems: Sequence[Problem], name: str) -> list[Pr
     """One prediction for each problem. Rows with ids may come in any order; those that share an id keep theirs."""
     predictions = read_predictions(path, len(problems))
     if len(predictions) != len(problems):
-        raise WorkbenchError(f"{path} has {len(predictions)} predictions, but {name} has {len(problems)}.")
+        odd = [row.proof for row in predictions if "->" not in row.proof and len(predictions) > len(problems)]
+        hint = f" Remove any title or header, such as {odd[0][:40]!r}." if odd else ""
+        raise WorkbenchError(f"{path} has {len(predictions)} predictions, but {name} has {len(problems)}.{hint}")
     rows: dict[str | None, deque[Prediction]] = defaultdict(deque)
     for prediction in predictions:
         rows[prediction.id].append(prediction)

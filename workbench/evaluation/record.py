@@ -4,20 +4,19 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from workbench.data.limits import MAX_FACTS, MAX_PROOF_CHARACTERS, MAX_PROOF_STEPS, MAX_UPLOAD_BYTES
 from workbench.errors import WorkbenchError
 
 FORMAT = 1
 MAX_TREES = 5000
-MAX_STEPS = 100
-MAX_PROOF_CHARACTERS = 20_000
-MAX_RUN_BYTES = 32 * 2**20
+MAX_RUN_BYTES = MAX_UPLOAD_BYTES // 2  # so that its export, which adds the table, can be uploaded again
 MAX_NOTE_CHARACTERS = 10_000
 MAX_TAG_CHARACTERS = 60
 
 Name = Annotated[str, Field(max_length=300)]
 Text = Annotated[str, Field(max_length=MAX_PROOF_CHARACTERS)]
 Tag = Annotated[str, Field(pattern=r"^[^;]+$", max_length=MAX_TAG_CHARACTERS)]
-Facts = Annotated[dict[Name, Text], Field(max_length=500)]
+Facts = Annotated[dict[Name, Text], Field(max_length=MAX_FACTS)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -26,8 +25,8 @@ class HasProof(BaseModel):
 
     @model_validator(mode="after")
     def _few_enough_steps(self) -> Self:
-        if self.proof.count(" -> ") > MAX_STEPS:
-            raise ValueError(f"a proof may have at most {MAX_STEPS} steps")
+        if self.proof.count(" -> ") > MAX_PROOF_STEPS:
+            raise ValueError(f"a proof may have at most {MAX_PROOF_STEPS} steps")
         return self
 
 
@@ -94,7 +93,7 @@ Annotations = dict[int, Annotation]  # by the position of the tree in its run
 
 def validated(model: type[Model], value: Any, what: str) -> Model:
     try:
-        return model.model_validate(value)
+        return model.model_validate_json(value) if isinstance(value, bytes) else model.model_validate(value)
     except ValidationError as error:
         first = error.errors()[0]
         place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])

@@ -26,18 +26,8 @@ function changedSettings() {
   return Object.fromEntries(values.filter(([name, value]) => value !== methodSettings()[name]));
 }
 
-async function upload(input) {
-  const [file] = input.files;
-  if (!file) return null;
-  const limit = Number(input.form.dataset.mostBytes);
-  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit / 2 ** 20} MB.`);
-  const reader = new FileReader();
-  reader.readAsDataURL(file);
-  return { name: file.name, content: (await settled(reader, "onload")).split("base64,")[1] ?? "" };
-}
-
 async function problemFields({ task, kind, name, problems }) {
-  const file = kind.value === "file" ? await upload(problems) : null;
+  const file = kind.value === "file" ? await packed(problems.files[0]) : null;
   return { task: Number(task.value), kind: kind.value, name: name.value, problems: file };
 }
 
@@ -63,7 +53,7 @@ const SUBMISSIONS = {
   },
 
   async import(fields) {
-    const answer = await askAboutRun("import", { ...(await problemFields(fields)), file: await upload(fields.file) });
+    const answer = await askAboutRun("import", { ...(await problemFields(fields)), file: await packed(fields.file.files[0]) });
     const id = answer.run ? await keep(answer) : view.run.id;
     if (answer.annotations) await mergeAnnotations(id, answer.annotations);
     await openRun(id);

@@ -33,18 +33,24 @@ async function advance(run, job) {
 // Gradio does not always end an event whose server has died.
 function watchServer() {
   let timer;
-  const gone = new Promise((_, reject) => { timer = setInterval(() => ask("catalogue").catch(reject), 5000); });
+  const gone = new Promise((_, reject) => { timer = setInterval(() => ask("ping").catch(reject), 5000); });
   return { gone, stop: () => clearInterval(timer) };
 }
 
 async function work() {
   if (working || !nextJob(view.run)) return;
   const mine = (working = { run: structuredClone(view.run), label: part("run").selectedOptions[0].text });
+  let redrawAt = 0;
   try {
     while (!mine.cancelled && (mine.job = nextJob(mine.run))) {
       showJob();
       await withRuns([mine.run], () => advance(mine.run, mine.job));
-      if (!mine.run.left[mine.job].length && !mine.cancelled) await catchUp(mine.run);
+      const watched = mine.job === "prove" && view.run?.id === mine.run.id && !view.example && Date.now() > redrawAt;
+      if (!mine.cancelled && (watched || !mine.run.left[mine.job].length)) {
+        const began = Date.now();
+        await catchUp(mine.run);
+        redrawAt = Date.now() + Math.max(5000, 20 * (Date.now() - began)); // a long run takes longer to analyse
+      }
     }
     if (mine.cancelled && !mine.deleted) await catchUp(mine.run);
   } catch (error) {
@@ -92,6 +98,7 @@ function showJob() {
   const done = run.size - run.left[job].length;
   const whose = working && run.id !== view.run?.id ? ` (${working.label})` : "";
   text.textContent = `${JOBS[job]}${whose}${working ? "" : " is stopped"}: ${done} of ${run.size} trees`;
+  if (working && job === "prove" && !done && run.task === 3) text.textContent += ". A corpus is indexed when first used.";
   Object.assign(bar, { max: run.size, value: done });
   button.textContent = working ? "Cancel" : "Resume";
   button.disabled = Boolean(working?.cancelled);

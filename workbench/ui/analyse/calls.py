@@ -1,8 +1,11 @@
 """What the browser can ask of the server. Every value in a request is a visitor's own, and untrusted."""
 
+import gzip
+import io
 import os
 import re
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,6 +14,7 @@ from typing import Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
+from workbench.data.limits import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES
 from workbench.errors import WorkbenchError
 from workbench.evaluation import exports, jobs, ready, sources
 from workbench.evaluation.analysis import Analysis
@@ -25,7 +29,16 @@ Answer = dict[str, Any]
 
 class Upload(BaseModel):
     name: Name
-    content: Base64Bytes
+    gzipped: Base64Bytes  # a request may hold less than an upload
+
+    def content(self) -> bytes:
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(self.gzipped)).read(MAX_UPLOAD_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise WorkbenchError(f"{self.name} was damaged on its way here. Try again.") from error
+        if len(content) > MAX_UPLOAD_BYTES:
+            raise WorkbenchError(f"{self.name} is larger than the limit of {MAX_UPLOAD_BYTES // 2**20} MB.")
+        return content
 
 
 class Request(BaseModel):
@@ -38,7 +51,6 @@ class Request(BaseModel):
     position: int | None = None
     page: int = Field(default=0, ge=0)
     # A run to open, make or import
-    run: Run | None = None
     name: Name = ""
     kind: Literal["train", "dev", "test", "starter", "file"] = "starter"
     task: Literal[1, 2, 3] = 2
@@ -70,9 +82,14 @@ def answer(fields: Any) -> Answer:
         return {"error": str(error), "forgotten": isinstance(error, shelf.Forgotten)}
 
 
+def _ping(_: Request) -> Answer:
+    return {}
+
+
 def _catalogue(_: Request) -> Answer:
     offers = [{"id": it.id, "label": views.run_label(it.name, it.task, it.source)} for it in ready.offers()]
-    return {"offers": offers, "forms": views.forms(), "splits": sources.installed_splits()}
+    limits = {"upload": MAX_UPLOAD_BYTES, "request": MAX_REQUEST_BYTES}
+    return {"offers": offers, "forms": views.forms(), "splits": sources.installed_splits(), "limits": limits}
 
 
 def _offer(request: Request) -> Answer:
@@ -83,9 +100,9 @@ def _offer(request: Request) -> Answer:
 
 
 def _open(request: Request) -> Answer:
-    if request.run is None:
+    if request.file is None:
         raise WorkbenchError("No run was sent.")
-    key = shelf.put(request.run)
+    key = shelf.put(validated(Run, request.file.content(), "the stored run"))
     return {"key": key, "left": turns.work_left(shelf.get(key))}
 
 
@@ -153,6 +170,7 @@ def _export(request: Request) -> Answer:
 
 
 def _new(run: Run) -> Answer:
+    shelf.check_room(run)
     shelf.put(run)  # a run that can't be analysed is refused before the browser stores it
     label = views.run_label(run.name, run.task, sources.describe(run.source))
     return {"run": run.model_dump(exclude_none=True), "label": label}
@@ -177,11 +195,11 @@ def _folder() -> Iterator[Path]:
 
 def _saved(upload: Upload, folder: Path) -> Path:
     path = folder / (re.sub(r"[^\w .()+-]", "_", upload.name)[-60:].strip(". ") or "upload")
-    path.write_bytes(upload.content)
+    path.write_bytes(upload.content())
     return path
 
 
 _CALLS: dict[str, Callable[[Request], Answer]] = {
     call.__name__.lstrip("_"): call
-    for call in (_catalogue, _offer, _open, _start, _import, _overview, _table, _example, _export)
+    for call in (_ping, _catalogue, _offer, _open, _start, _import, _overview, _table, _example, _export)
 }

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from workbench.data.limits import MAX_FILE_BYTES
 from workbench.evaluation import bleurt, sources
 from workbench.evaluation.analysis import ERRORS, Analysis
 from workbench.evaluation.comparison import Comparison
@@ -45,9 +44,8 @@ def slice_label(name: str) -> str:
 
 
 def forms() -> str:
-    limits = {"most_trees": MAX_TREES, "most_bytes": MAX_FILE_BYTES}
     methods = {name: vars(settings) for name, settings in METHODS.items()}
-    return _render("forms", splits=sources.installed_splits(), methods=methods, ranges=RANGES, **limits)
+    return _render("forms", splits=sources.installed_splits(), methods=methods, ranges=RANGES, most_trees=MAX_TREES)
 
 
 def overview(analysis: Analysis, comparison: Comparison | None, live: bool = True) -> str:
