@@ -78,7 +78,8 @@ def test_a_warm_start_needs_neither_transformers_nor_the_network(explanation):
     program = (
         "import os, sys, workbench;"
         "workbench.Reasoner().prove('a wren flies', ['a wren is a bird', 'a bird has wings', 'wings fly'], True);"
-        "print(*{'transformers', 'peft', 'huggingface_hub', 'onnx'} & set(sys.modules), os.getenv('ORT_DISABLE_TELEMETRY'))"
+        "print(*{'transformers', 'peft', 'huggingface_hub', 'onnx'} & set(sys.modules));"
+        "print(os.getenv('ORT_DISABLE_TELEMETRY'))"
     )
     environment = os.environ | {"WORKBENCH_DEVICE": "cpu", "HF_HUB_OFFLINE": "1"}
     environment.pop("ORT_DISABLE_TELEMETRY")
@@ -126,3 +127,10 @@ def test_a_gpu_is_chosen_when_there_is_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "zeros", lambda *_, **__: torch.ones(1))
     assert runtime.choose_device().type == "cuda"
+
+
+def test_a_step_too_long_to_read_whole_is_refused():
+    with pytest.raises(WorkbenchError, match="this verifier reads 2,048"):
+        models.verifier().validity([([LONG] * 20, "ice is cold")])
+    with pytest.raises(WorkbenchError, match="this generator reads 2,048"):
+        models.generator().generate([LONG * 20], 1)

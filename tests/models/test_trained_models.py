@@ -5,6 +5,7 @@ from workbench.data import starter
 from workbench.models.controller.controller import node_masks
 from workbench.models.controller.reading import read, stack
 from workbench.models.controller.steps import next_moves
+from workbench.models.protonet import in_another_premise
 from workbench.paths import CHECKPOINTS
 from workbench.proofs.step import PATTERNS
 from workbench.reasoning import models
@@ -63,6 +64,10 @@ def test_padding_changes_no_score(example):
 def test_the_protonet_names_plain_patterns(premises, pattern):
     probabilities = models.protonet().probabilities(models.protonet().embed([premises]))[0]
     assert PATTERNS[probabilities.argmax()] == pattern
+
+
+def test_only_tokens_of_two_premises_are_marked():
+    assert in_another_premise([1, 5, 5, 6, 0, 6, 7, 0], separator=0) == [0, 0, 0, 1, 0, 1, 0, 0]
 
 
 def test_the_verifier_tells_entailment_from_contradiction():

@@ -61,7 +61,7 @@ class Encoder:
 
 def token_vectors(network: Network, ids: Sequence[int], types: Sequence[int]) -> np.ndarray:
     """A text too long for the backbone is read in parts, so that none of it is lost."""
-    size = network.most_tokens or len(ids)
+    size = network.most_tokens
     return np.concatenate([network.read(ids[at : at + size], types[at : at + size]) for at in range(0, len(ids), size)])
 
 

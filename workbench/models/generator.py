@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from workbench.data.limits import MAX_SENTENCE_CHARACTERS
 from workbench.models.checkpoint import Checkpoint
 from workbench.models.language.protocol import Candidate
 from workbench.models.network import check_length
@@ -11,6 +12,7 @@ from workbench.models.threads import in_parallel
 
 PROMPTS_REMEMBERED = 1024
 SPARE_TOKENS = 50  # a conclusion may be this much longer than its whole prompt
+MOST_OUTPUT_TOKENS = MAX_SENTENCE_CHARACTERS + 1  # even at a token a character, and one to end
 
 
 class Generator:
@@ -38,5 +40,5 @@ class Generator:
     def _generate(self, prompt: str, count: int) -> tuple[Candidate, ...]:
         ids = self._tokenizer.encode(prompt.strip()).ids
         check_length(self._network.most_tokens, len(ids), "generator")
-        beams = self._network.write(ids, count, len(ids) + SPARE_TOKENS)
+        beams = self._network.write(ids, count, min(len(ids) + SPARE_TOKENS, MOST_OUTPUT_TOKENS))
         return tuple(Candidate(" ".join(self._tokenizer.decode(beam.ids).split()), beam.score) for beam in beams)

@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 
 Head = Literal["tokens", "labels", "text"]  # what a backbone gives
 LEAST_OUTPUT_TOKENS = 2
+MOST_TOKENS = 2048  # where a backbone sets no limit: attention's memory grows with the square
 
 
 class Beam(NamedTuple):
@@ -23,7 +24,7 @@ class Beam(NamedTuple):
 class Network(Protocol):
     config: dict[str, Any]  # the backbone's own
     fingerprint: str  # changes with anything that would change a result
-    most_tokens: int | None  # that it can read at once
+    most_tokens: int  # that it can read at once
     separator: str
     tokenizer: Tokenizer  # neither pads nor truncates
 
@@ -34,8 +35,8 @@ class Network(Protocol):
         """The `count` best beams, best first."""
 
 
-def check_length(most_tokens: int | None, tokens: int, model: str) -> None:
-    if most_tokens and tokens > most_tokens:
+def check_length(most_tokens: int, tokens: int, model: str) -> None:
+    if tokens > most_tokens:
         raise WorkbenchError(
-            f"A step has {tokens:,} tokens, and this {model} reads {most_tokens:,}. Shorten its sentences."
+            f"A step has {tokens:,} tokens, and this {model} reads {most_tokens:,}. Use shorter or fewer sentences."
         )

@@ -1,9 +1,10 @@
 """CBD's prototypical network (section 3.1): which logical pattern do these premises fit?"""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
@@ -36,12 +37,11 @@ def step_text(premises: Sequence[str], separator: str) -> str:
     return f" {separator} ".join(map(canonical, premises))
 
 
-def in_another_premise(token_ids: np.ndarray, separator: int) -> np.ndarray:
-    """Mark the terms that link the premises: where they stand says much about the pattern. [..., token] in and out."""
-    premise = (token_ids == separator).cumsum(-1)
-    same_token = token_ids[..., :, None] == token_ids[..., None, :]
-    linked = (same_token & (premise[..., :, None] != premise[..., None, :])).any(-1)
-    return (linked & (token_ids != separator)).astype(np.int64)
+def in_another_premise(token_ids: Sequence[int], separator: int) -> list[int]:
+    """Mark the terms that link the premises: where they stand says much about the pattern."""
+    premises = accumulate(int(token == separator) for token in token_ids)
+    premises_with = Counter(token for token, _ in set(zip(token_ids, premises, strict=True)))
+    return [int(token != separator and premises_with[token] > 1) for token in token_ids]
 
 
 class ProtoNet:
@@ -68,5 +68,5 @@ class ProtoNet:
 
     def _embed(self, text: str) -> Tensor:
         ids = self._network.tokenizer.encode(text).ids
-        marks = in_another_premise(np.array(ids), self._separator)
-        return unit(token_vectors(self._network, ids, marks.tolist()).mean(0))
+        marks = in_another_premise(ids, self._separator)
+        return unit(token_vectors(self._network, ids, marks).mean(0))

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoModel
 
 from workbench.errors import WorkbenchError
 from workbench.models.checkpoint import Backbone, Checkpoint
-from workbench.models.network import LEAST_OUTPUT_TOKENS, Beam, Head
+from workbench.models.network import LEAST_OUTPUT_TOKENS, MOST_TOKENS, Beam, Head
 
 _CLASSES = {"tokens": AutoModel, "labels": AutoModelForSequenceClassification, "text": AutoModelForSeq2SeqLM}
 
@@ -48,14 +48,13 @@ def separator_of(tokenizer: Any) -> str:
     return tokenizer.sep_token or tokenizer.eos_token
 
 
-def most_tokens(model: Any, tokenizer: Any) -> int | None:
-    """Only a table of absolute positions sets a limit."""
+def most_tokens(model: Any, tokenizer: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", None)
     if positions is None or not getattr(model.config, "position_biased_input", True):
-        return None
+        return MOST_TOKENS
     # RoBERTa and MPNet keep their first rows for padding.
     reserved = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", -1) + 1
-    return min(positions - reserved, tokenizer.model_max_length)
+    return min(positions - reserved, tokenizer.model_max_length, MOST_TOKENS)
 
 
 def model_inputs(model: Any, ids: Any, types: Any) -> dict[str, torch.Tensor]:
@@ -92,7 +91,7 @@ class ReferenceNetwork:
                 num_beams=count,
                 num_return_sequences=count,
                 min_new_tokens=LEAST_OUTPUT_TOKENS,
-                max_new_tokens=min(most_tokens, (self.most_tokens or most_tokens + 1) - 1),
+                max_new_tokens=min(most_tokens, self.most_tokens - 1),
                 suppress_tokens=self._unknown or None,
                 output_scores=True,
                 return_dict_in_generate=True,

@@ -29,8 +29,9 @@ class SentenceModel:
         """What `ProtoNet.embed` will give for these premises, were they in this order."""
         separator = separator_of(self._tokenizer)
         tokens = self._tokenize([step_text(premises, separator) for premises in steps])
-        marks = in_another_premise(tokens["input_ids"].numpy(), self._tokenizer.convert_tokens_to_ids(separator))
-        return RADIUS * self._mean(tokens, torch.from_numpy(marks))
+        separator_id = self._tokenizer.convert_tokens_to_ids(separator)
+        marks = [in_another_premise(ids, separator_id) for ids in tokens["input_ids"].tolist()]
+        return RADIUS * self._mean(tokens, torch.tensor(marks))
 
     def _tokenize(self, texts: Sequence[str]) -> dict[str, Tensor]:
         tokens = self._tokenizer(list(texts), padding=True, return_tensors="pt")

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import layer_norm, linear
 
 from workbench.models.int8.bert import after_attention
-from workbench.models.int8.graph import INT, Graph, Value
+from workbench.models.int8.graph import INT, SMALL_INT, Graph, Value
 
 
 def write(weights: Mapping[str, Tensor], config: dict[str, Any], folder: Path) -> None:
@@ -27,7 +27,7 @@ def write(weights: Mapping[str, Tensor], config: dict[str, Any], folder: Path) -
     # A short text meets few of the buckets, so only those are multiplied.
     first, last = (graph.op(end, graph.op("Reshape", buckets, [-1])) for end in ("ReduceMin", "ReduceMax"))
     stop = graph.op("Add", last, 1)
-    by_query = graph.op("Expand", graph.op("Sub", buckets, first), [1, heads, 1, 1])
+    by_query = graph.op("Expand", graph.op("Cast", graph.op("Sub", buckets, first), to=SMALL_INT), [1, heads, 1, 1])
     by_key = graph.op("Transpose", by_query, perm=[0, 1, 3, 2])
     gain, shift = (weights[f"deberta.encoder.LayerNorm.{part}"] for part in ("weight", "bias"))
     relative = layer_norm(weights["deberta.encoder.rel_embeddings.weight"], [width], gain, shift, epsilon)

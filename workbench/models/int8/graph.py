@@ -11,7 +11,7 @@ import torch
 from onnx import TensorProto, helper
 from torch import Tensor
 
-FLOAT, INT = TensorProto.FLOAT, TensorProto.INT64
+FLOAT, INT, SMALL_INT = TensorProto.FLOAT, TensorProto.INT64, TensorProto.INT32
 # Without VNNI instructions a CPU adds two products in 16 bits, which larger weights would overflow.
 LARGEST_WEIGHT = 64
 BLOCK = 128

@@ -15,11 +15,12 @@ from tokenizers import Tokenizer
 from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.int8.beams import beam_search
 from workbench.models.int8.vocabulary import COMMON_TOKENS, ShortVocabulary
-from workbench.models.network import Beam
+from workbench.models.network import MOST_TOKENS, Beam
 from workbench.paths import cache_dir
 
-VERSION = 1  # of the graphs: raise it when they change
+VERSION = 2  # of the graphs: raise it when they change
 KEPT_CONVERSIONS = 16
+_LONG_TEXT = 512  # tokens
 _T5_UNKNOWN = 2
 # How well a backbone bears int8 varies, so these are the ones measured. Any other runs in transformers.
 BACKBONES = {
@@ -38,32 +39,41 @@ class Int8Network:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.separator = "[SEP]"
-        self.most_tokens = self.config["max_position_embeddings"] if self.config["model_type"] == "bert" else None
+        self.most_tokens = (
+            self.config["max_position_embeddings"] if self.config["model_type"] == "bert" else MOST_TOKENS
+        )
         self._graphs = {file.stem: _session(file) for file in folder.glob("*.onnx")}
 
     def read(self, ids: Sequence[int], types: Sequence[int]) -> np.ndarray:
-        return self._graphs["encoder"].run(
-            None, {"ids": np.array([ids], np.int64), "types": np.array([types], np.int64)}
-        )[0][0]
+        return self._encode(ids, types=np.array([types], np.int64))[0][0]
 
     def write(self, ids: Sequence[int], count: int, most_tokens: int) -> list[Beam]:
         rare_tokens = self._vocabulary.rare_tokens(ids)
         allowed = np.concatenate([np.arange(COMMON_TOKENS), rare_tokens])
-        rare_words, *memory = self._graphs["encoder"].run(
-            None, {"ids": np.array([ids], np.int64), "rare_tokens": rare_tokens}
-        )
+        rare_words, *memory = self._encode(ids, rare_tokens=rare_tokens)
         inputs = {"rare_words": rare_words} | {f"memory{number}": part for number, part in enumerate(memory)}
         past_names = [f"past{number}" for number in range(len(memory))]
         inputs |= dict.fromkeys(past_names, memory[0][:, :, :0])
 
         def step(tokens: np.ndarray, ages: np.ndarray) -> np.ndarray:
-            following, *past = self._graphs["decoder"].run(None, inputs | {"ids": allowed[tokens][None], "ages": ages})
+            following, *past = self._run(
+                "decoder", inputs | {"ids": allowed[tokens][None], "ages": ages}, ages.shape[1]
+            )
             inputs.update(zip(past_names, past, strict=True))
             return following[0]
 
         start, end = self.config["decoder_start_token_id"], self.config["eos_token_id"]
         beams = beam_search(step, count, most_tokens, start=start, end=end, unknown=_T5_UNKNOWN)
         return [Beam(allowed[beam.ids].tolist(), beam.score) for beam in beams]
+
+    def _encode(self, ids: Sequence[int], **inputs: np.ndarray) -> list[np.ndarray]:
+        return self._run("encoder", inputs | {"ids": np.array([ids], np.int64)}, len(ids))
+
+    def _run(self, graph: str, inputs: dict[str, np.ndarray], tokens: int) -> list[np.ndarray]:
+        options = onnxruntime.RunOptions()
+        if tokens > _LONG_TEXT:  # or else the session would keep that much memory for good
+            options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        return self._graphs[graph].run(None, inputs, options)
 
     @cached_property
     def _vocabulary(self) -> ShortVocabulary:
