@@ -58,11 +58,18 @@ def test_work_survives_a_restart_of_the_server(browser, visit):
         user.press("Lock")
         expect(page.locator("#trouble")).to_contain_text("The server did not answer")
         with serving(port):
+            page.reload()
+            expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
             user.press("Lock")
             expect(user.node("hypothesis")).to_contain_text("locked")
-            page.reload()
-            expect(user.node("hypothesis")).to_contain_text("locked")
-            expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
+
+
+def test_an_open_page_carries_on_when_the_server_has_forgotten_it(user, app):
+    user.explain(HYPOTHESIS, FACTS)
+    app.state_holder.session_data.clear()
+    user.press("Lock")
+    expect(user.node("hypothesis")).to_contain_text("locked")
+    expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
 
 
 def test_two_tabs_keep_both_versions(page, user, visit):

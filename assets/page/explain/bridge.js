@@ -134,7 +134,7 @@ document.addEventListener("workbench:act", ({ detail }) => {
 function giveUp() {
   [underWay, waiting.length, lost] = [null, 0, true];
   held.revision = "lost";
-  report("The server did not answer, so that was not done. Your work is still here: try again.");
+  report("The server did not answer, so that was not done. Your work is kept in this browser: try again, or reload the page.");
   sendNext();
 }
 
