@@ -60,13 +60,15 @@ def test_a_stopped_run_resumes_past_a_line_cut_short(stopped):
     assert list(stopped.parent.iterdir()) == [stopped]
 
 
-@pytest.mark.parametrize("other", ["problems", "task", "settings", "generator", "weights"])
+@pytest.mark.parametrize("other", ["problems", "task", "settings", "generator", "weights", "precision"])
 def test_another_run_neither_resumes_nor_loses_the_rows(stopped, generator, monkeypatch, other):
     (journal,) = stopped.parent.iterdir()
     prover = Prover(beam_size=2) if other == "settings" else Prover()
     problems = [replace(problem, facts={"sent1": "new"}) for problem in PROBLEMS] if other == "problems" else PROBLEMS
     if other == "generator":
         generator.description = "model B"
+    if other == "precision":
+        monkeypatch.setenv("WORKBENCH_PRECISION", "fp32")
     if other == "weights":
         retrained = runs.fingerprints() | {"encoder": "retrained"}
         monkeypatch.setattr(runs, "fingerprints", retrained.copy)

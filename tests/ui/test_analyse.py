@@ -167,12 +167,13 @@ def test_keys_comparison_and_the_way_to_explain(visit, predictions, problems):
     part(page, "run").select_option(label="theirs · Task 2 · problems.jsonl")
     expect(part(page, "count")).to_have_text("4 trees")
     open_example(page, 0)
-    page.evaluate("document.addEventListener('workbench:act', (event) => { window.handed ??= event.detail; })")
     press(page, "Fix in Explain")
-    expect(page.get_by_role("tab", name="Explain", exact=True)).to_have_attribute("aria-selected", "true")
-    facts, reference = PROBLEMS[0].facts, {"facts": PROBLEMS[0].facts, "proof": PROBLEMS[0].proof}
-    attempt = {"hypothesis": PROBLEMS[0].hypothesis, "facts": facts, "proof": REPEATS, "reference": reference}
-    assert page.evaluate("window.handed") == {"act": "open_attempt", **attempt}
+    expect(page.locator("#rescored")).to_contain_text("Leaves F1 75 → 75")
+    page.get_by_role("tab", name="Save and export").click()
+    page.get_by_label("Proof", exact=True).fill(PROBLEMS[0].proof)
+    page.get_by_role("button", name="View", exact=True).click()
+    expect(page.locator("#rescored")).to_contain_text("Leaves F1 75 → 100")
+    expect(page.locator("#rescored")).to_contain_text("Overall 0 → 100")
 
 
 def test_a_run_is_cancelled_reloaded_and_resumed_while_others_click(visit, monkeypatch):

@@ -18,9 +18,10 @@ from tqdm import tqdm
 from workbench.data import bank
 from workbench.errors import WorkbenchError
 from workbench.evaluation.predictions import Prediction, format_of
-from workbench.models.checkpoint import Checkpoint
+from workbench.models import runtime
+from workbench.models.checkpoint import MODELS, Checkpoint
 from workbench.models.language.configuration import read_configuration
-from workbench.paths import CHECKPOINTS, cache_dir
+from workbench.paths import cache_dir
 from workbench.proofs.problem import Problem
 from workbench.reasoning import models
 from workbench.reasoning.corpus import Corpus
@@ -34,8 +35,7 @@ def concurrency() -> int:
 
 
 def fingerprints() -> dict[str, str]:
-    names = sorted(config.parent.name for config in CHECKPOINTS.glob("*/config.json"))
-    return {name: _fingerprint(Checkpoint.find(name)) for name in names}
+    return {name: _fingerprint(Checkpoint.find(name)) for name in MODELS}
 
 
 @cache
@@ -46,7 +46,7 @@ def _fingerprint(checkpoint: Checkpoint) -> str:
 
 def recipe(reasoner: Reasoner) -> dict[str, Any]:
     """All that decides a tree, besides its problem. A run goes on only while this stays the same."""
-    weights = fingerprints()
+    weights = fingerprints() | {"arithmetic": f"{runtime.precision()} on {runtime.choose_device().type}"}
     if chosen := read_configuration():
         weights["generator"] = f"{models.generator().description}, up to {chosen.max_tokens} tokens"
     return {"settings": asdict(reasoner.settings), "weights": weights, "case_base": models.case_base().name}
