@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -39,11 +39,13 @@ def token_f1(first: str, second: str) -> float:
     return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0
 
 
-def word_changes(old: str, new: str) -> list[tuple[str, str]]:
-    """Runs of words that turn `old` into `new`, each marked "same", "removed" or "added"."""
+def word_changes(old: str, new: str, key: Callable[[str], str] = str) -> list[tuple[str, str]]:
+    """Runs of words that turn `old` into `new`, each marked "same" (by `key`), "removed" or "added"."""
     first, second = old.split(), new.split()
+    # difflib's default skips common words from 200 on, which keeps a degenerate conclusion quick.
+    matcher = SequenceMatcher(None, list(map(key, first)), list(map(key, second)))
     runs = []
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, first, second, autojunk=False).get_opcodes():
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
         runs.append(("same" if tag == "equal" else "removed", first[start:end]))
         runs.append(("added", [] if tag == "equal" else second[new_start:new_end]))
     return [(mark, " ".join(run)) for mark, run in runs if run]

@@ -1,15 +1,13 @@
 """A proof as nested nodes to draw, however malformed, each marked against the other tree."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 from workbench.evaluation.metrics import Marking
 from workbench.evaluation.predictions import Attempt
 from workbench.proofs.notation import parse_steps
 from workbench.proofs.step import ROOT, Step, is_fact
-from workbench.proofs.words import canonical
+from workbench.proofs.words import canonical, word_changes
 
 
 @dataclass
@@ -35,7 +33,7 @@ def predicted_outline(attempt: Attempt, marking: Marking) -> list[Node]:
             node.aligned = marking.reference.index(match)
             node.link = f"step{node.aligned}"
             if canonical(step.conclusion) != canonical(match.conclusion):
-                node.diff = word_diff(step.conclusion, match.conclusion)
+                node.diff = word_changes(step.conclusion, match.conclusion, key=canonical)
     return _nested(steps, conclusions, attempt.facts, leaves)
 
 
@@ -51,17 +49,6 @@ def gold_outline(attempt: Attempt, marking: Marking) -> list[Node]:
     for at, node in enumerate(conclusions):
         node.mark, node.link = "matched" if marking.gold_steps[at] in marking.our_steps else "unmatched", f"step{at}"
     return _nested(steps, conclusions, gold.facts, leaves)
-
-
-def word_diff(ours: str, gold: str) -> list[tuple[str, str]]:
-    """Runs of words, each `same`, only in `ours` or only in `gold`. Case and punctuation don't count."""
-    sides = [re.findall(r"\S+", text) for text in (ours, gold)]
-    first, second = ([canonical(word) or word for word in side] for side in sides)
-    runs = []
-    for change, start, end, gold_start, gold_end in SequenceMatcher(None, first, second).get_opcodes():
-        runs.append(("same" if change == "equal" else "ours", sides[0][start:end]))
-        runs.append(("gold", [] if change == "equal" else sides[1][gold_start:gold_end]))
-    return [(side, " ".join(words)) for side, words in runs if words]
 
 
 def _conclusions(steps: Sequence[Step]) -> list[Node]:
