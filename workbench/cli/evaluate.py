@@ -40,17 +40,20 @@ def score(args: argparse.Namespace) -> None:
 def analyze(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from workbench.evaluation import bleurt, sources
+    from workbench.evaluation import bleurt, ready, sources
     from workbench.evaluation.analysis import Analysis
     from workbench.evaluation.summary import summary
 
-    run = sources.imported(args.predictions, args.task, sources.choose(args.split, args.task), "predictions")
+    if args.shipped:
+        run = ready.shipped(args.split, args.task)
+    else:
+        run = sources.imported(args.predictions, args.task, sources.choose(args.split, args.task), "predictions")
     analysis = Analysis(run)
     if args.bleurt:
         run.judge = "bleurt"
         for position, row in tqdm(analysis.rows.items(), "Judging", unit="tree", mininterval=1):
             row.bleurt = bleurt.judgement(analysis.attempt(position), args.bleurt)
-    if not args.no_verifier:
+    if not args.no_verifier and not analysis.checked_by:
         from workbench.evaluation import jobs
 
         for position, row in tqdm(analysis.rows.items(), "Verifying", unit="tree", mininterval=1):
@@ -85,18 +88,22 @@ def register(commands: Commands) -> None:
     sub.add_argument("--out", type=Path, required=True, metavar="FILE", help=".tsv or .jsonl")
     add_settings(sub)
 
-    _add_predictions(commands.add(score, "score predictions against EntailmentBank"))
+    sub = commands.add(score, "score predictions against EntailmentBank")
+    sub.add_argument("predictions", type=Path, help=".tsv or .jsonl")
+    _add_scoring(sub)
 
     sub = commands.add(analyze, "flag what went wrong in predictions")
-    _add_predictions(sub)
+    source = sub.add_mutually_exclusive_group(required=True)
+    source.add_argument("predictions", nargs="?", type=Path, help=".tsv or .jsonl")
+    source.add_argument("--shipped", action="store_true", help="our reasoner's stored dev run")
+    _add_scoring(sub)
     sub.add_argument("--no-verifier", action="store_true", help="load no model, and leave out what needs one")
 
     sub = commands.add(snapshot, "remake the stored runs that the Analyse tab opens on")
     sub.add_argument("--out", type=Path, metavar="FOLDER", help="default: assets/runs")
 
 
-def _add_predictions(sub: argparse.ArgumentParser) -> None:
-    sub.add_argument("predictions", type=Path, help=".tsv or .jsonl")
+def _add_scoring(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--task", type=int, choices=(1, 2, 3), required=True)
     sub.add_argument("--split", choices=SPLITS, required=True)
     sub.add_argument("--bleurt", metavar="MODEL|FOLDER", help="judge intermediates with this BLEURT model")

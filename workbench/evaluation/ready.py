@@ -35,7 +35,7 @@ def offers() -> list[Offer]:
     splits, found = sources.installed_splits(), []
     for kind, task in SNAPSHOTS:
         if (file := snapshot_file(SHIPPED, kind, task)).is_file() and kind in ("starter", *splits):
-            found.append(_offer(file, "Workbench (full)", task, kind, partial(_read_snapshot, file)))
+            found.append(_offer(file, "Workbench (full)", task, kind, partial(shipped, kind, task)))
     for task, folder in ((2, "task2"), (1, "task1"), (3, "task3_v2")):
         for system, name in _SYSTEMS.items():
             published = data_dir() / "data/processed_data/predictions/emnlp_2021" / folder / system
@@ -44,6 +44,12 @@ def offers() -> list[Offer]:
                     read = partial(sources.imported, file, task, Source.model_validate({"kind": split}), name)
                     found.append(_offer(file, name, task, split, read))
     return found
+
+
+def shipped(kind: str, task: int) -> Run:
+    if (kind, task) not in SNAPSHOTS:
+        raise WorkbenchError(f"No run on {kind} is shipped, only on dev. Make one with `workbench predict`.")
+    return unpack(snapshot_file(SHIPPED, kind, task).read_text(encoding="utf-8"))
 
 
 def snapshot_file(folder: Path, kind: str, task: int) -> Path:
@@ -70,10 +76,6 @@ def unpack(text: str) -> Run:
         texts = {uuid: text for text, uuid in bank.load_worldtree().items()} if content["task"] == 3 else {}
         content["rows"] = [_unpack(row, problem, texts) for row, problem in zip(content["rows"], problems, strict=True)]
     return Run.model_validate(content)
-
-
-def _read_snapshot(file: Path) -> Run:
-    return unpack(file.read_text(encoding="utf-8"))
 
 
 def _offer(file: Path, name: str, task: int, kind: str, read: Callable[[], Run]) -> Offer:
