@@ -21,6 +21,7 @@ def train(args: argparse.Namespace) -> None:
     if args.epochs is not None and args.epochs < 1:
         raise WorkbenchError("--epochs must be at least 1.")
 
+    from workbench.data import bank
     from workbench.models.checkpoint import Backbone
     from workbench.training.job import Job
     from workbench.training.own_trees import read_trees
@@ -28,6 +29,8 @@ def train(args: argparse.Namespace) -> None:
     trees = tuple(tree for file in args.trees for tree in read_trees(file))
     backbone = Backbone.named(args.backbone) if args.backbone else None
     job = Job(args.out, args.seed, args.epochs, backbone, args.device, trees)
+    if job.uses_bank:
+        bank.check_installed()
     job.announce()
     job.work.mkdir(parents=True, exist_ok=True)  # a folder that can't be written should fail now, not at the end
     module, function = TRAINERS[args.model]

@@ -25,8 +25,16 @@ def split_file(split: str, task: int) -> str:
 
 
 def is_installed() -> bool:
-    needed = [WORLDTREE, *(split_file(split, task) for split in ("train", "dev") for task in (1, 2))]
-    return all((data_dir() / name).is_file() for name in needed)
+    return all((data_dir() / name).is_file() for name in _needed())
+
+
+def check_installed() -> None:
+    for name in _needed():
+        _find(name)
+
+
+def _needed() -> list[str]:
+    return [WORLDTREE, *(split_file(split, task) for split in ("train", "dev") for task in (1, 2))]
 
 
 def load_split(split: str, task: int) -> list[Problem]:

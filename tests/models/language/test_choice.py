@@ -48,6 +48,6 @@ def test_only_the_chosen_generator_is_imported(scripted, monkeypatch):
 import sys
 from workbench.models.language.choice import load_generator
 assert "openai" not in sys.modules
-print(load_generator().description, *{"torch", "transformers", "ctranslate2"} & sys.modules.keys())
+print(load_generator().description, *{"torch", "transformers", "onnxruntime"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "chat-model\n"

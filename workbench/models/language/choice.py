@@ -1,6 +1,5 @@
 """Which generator a process uses. Each takes seconds to import, so only the chosen one is."""
 
-from workbench.models.checkpoint import Checkpoint
 from workbench.models.language.configuration import read_configuration
 from workbench.models.language.protocol import TextGenerator
 
@@ -8,6 +7,7 @@ from workbench.models.language.protocol import TextGenerator
 def load_generator() -> TextGenerator:
     chosen = read_configuration()
     if chosen is None:
+        from workbench.models.checkpoint import Checkpoint
         from workbench.models.generator import Generator
 
         return Generator(Checkpoint.find("generator"))
