@@ -65,7 +65,7 @@ def train(backbones, tmp_path, monkeypatch):
     monkeypatch.setattr(starter, "training_problems", lambda: problems)
     monkeypatch.setattr(starter, "labelled_steps", lambda: steps)
     for name in ("training_steps", "training_statements", "contrasts"):
-        monkeypatch.setattr(starter, name, list)
+        monkeypatch.setattr(starter, name, lambda *_: [])
     monkeypatch.setattr("workbench.training.verifier.run.COMPARISONS_AN_EPOCH", 8)
 
     def run(model, backbone=None, rows=(ROW,), out="out", options=()):
@@ -165,7 +165,7 @@ def test_a_backbone_folder_that_has_changed_is_refused(tmp_path):
 
 def test_both_forms_of_row_are_read(small_bank):
     files = {
-        ASSETS / "training" / "trees.jsonl": starter.training_problems(),
+        ASSETS / "starter" / "examples.jsonl": starter.examples(),
         **{small_bank / bank.split_file(split, 2): bank.load_split(split, 2) for split in ("train", "dev")},
     }
     for file, problems in files.items():

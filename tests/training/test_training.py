@@ -48,7 +48,7 @@ def test_train_writes_a_checkpoint_that_loads(model, small_bank, tmp_path, monke
     monkeypatch.setattr(starter, "labelled_steps", lambda: steps)
     monkeypatch.setattr(starter, "training_steps", lambda: steps[:4])
     monkeypatch.setattr(starter, "training_statements", list)
-    monkeypatch.setattr(starter, "contrasts", list)
+    monkeypatch.setattr(starter, "contrasts", lambda _: [])
     monkeypatch.setattr("workbench.training.verifier.run.COMPARISONS_AN_EPOCH", 8)
     assert main(["train", model, "--out", str(tmp_path), "--epochs", "1"]) == 0
     checkpoint = Checkpoint.find(model, tmp_path)

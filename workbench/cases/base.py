@@ -1,9 +1,11 @@
 """The case base: solved steps, each with a pattern, an embedding and an entropy."""
 
+import random
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Protocol
 
 import torch
 from torch import Tensor
@@ -39,16 +41,23 @@ def bank_cases() -> list[Case]:
     return list(cases.values())
 
 
+class StepEmbedder(Protocol):
+    fingerprint: str
+
+    def embed(self, steps: Sequence[Sequence[str]]) -> Tensor: ...
+
+
 class CaseBase:
-    def __init__(self, cases: Sequence[Case], protonet: ProtoNet) -> None:
+    def __init__(self, cases: Sequence[Case], embedder: StepEmbedder) -> None:
+        """A ProtoNet also gives a pattern to the cases that have none."""
         premises = [case.premises for case in cases]
-        self.embeddings = cached_vectors(premises, protonet.embed, protonet.fingerprint, "Indexing cases")
-        predicted = protonet.probabilities(self.embeddings).argmax(1).tolist()
-        self.cases = [
-            replace(case, pattern=case.pattern or PATTERNS[guess]) for case, guess in zip(cases, predicted, strict=True)
-        ]
+        self.embedder = embedder
+        self.embeddings = cached_vectors(premises, embedder.embed, embedder.fingerprint, "Indexing cases")
+        if isinstance(embedder, ProtoNet):
+            guesses = [PATTERNS[guess] for guess in embedder.probabilities(self.embeddings).argmax(1).tolist()]
+            cases = [replace(case, pattern=case.pattern or guess) for case, guess in zip(cases, guesses, strict=True)]
+        self.cases = list(cases)
         self.name = " + ".join(dict.fromkeys(case.source for case in cases))
-        self._protonet = protonet
         self._probability = word_probabilities(cases)
         self.entropies = [case_entropy(case, self._probability) for case in cases]
         self._directions = normalize(self.embeddings, dim=-1)
@@ -60,17 +69,28 @@ class CaseBase:
                 self._answers[goal].append(index)
 
     def retrieve(
-        self, embedding: Tensor, pattern: str, count: int, *, premises: Sequence[str], hypothesis: str
+        self,
+        embedding: Tensor,
+        pattern: str | None,
+        count: int,
+        *,
+        premises: Sequence[str],
+        hypothesis: str,
+        drawn_by: random.Random | None = None,
     ) -> list[RetrievedCase]:
-        """CBD equation 5: the `count` cases of this pattern with the highest cosine similarity.
+        """CBD equation 5: the `count` cases of this pattern with the highest cosine similarity, or drawn at random.
 
         A case that would give the answer away is left out: a step of a tree for this hypothesis, a step that
         concludes it, or a step from these very premises.
         """
-        allowed = self._patterns == PATTERNS.index(pattern)
+        allowed = self._patterns == PATTERNS.index(pattern) if pattern else self._patterns >= 0
         allowed[self._answers.get(canonical(hypothesis), []) + self._answers.get(_premise_key(premises), [])] = False
         similarity = self._directions @ normalize(embedding, dim=-1)
-        best = similarity.masked_fill(~allowed, -torch.inf).topk(min(count, int(allowed.sum()))).indices.tolist()
+        count = min(count, int(allowed.sum()))
+        if drawn_by:
+            best = drawn_by.sample(allowed.nonzero()[:, 0].tolist(), count)
+        else:
+            best = similarity.masked_fill(~allowed, -torch.inf).topk(count).indices.tolist()
         return [RetrievedCase(self.cases[index], similarity[index].item(), self.entropies[index]) for index in best]
 
     def measure(self, embedding: Tensor, cases: Sequence[Case]) -> list[RetrievedCase]:
@@ -78,7 +98,7 @@ class CaseBase:
         direction = normalize(embedding, dim=-1)
         return [
             RetrievedCase(
-                case, float(_direction(self._protonet, case) @ direction), case_entropy(case, self._probability)
+                case, float(_direction(self.embedder, case) @ direction), case_entropy(case, self._probability)
             )
             for case in cases
         ]
@@ -94,8 +114,8 @@ class CaseBase:
 
 
 @lru_cache(maxsize=2048)
-def _direction(protonet: ProtoNet, case: Case) -> Tensor:
-    return normalize(protonet.embed([case.premises])[0], dim=-1)
+def _direction(embedder: StepEmbedder, case: Case) -> Tensor:
+    return normalize(embedder.embed([case.premises])[0], dim=-1)
 
 
 def _premise_key(premises: Sequence[str]) -> frozenset[str]:

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from workbench.proofs.words import words
 
@@ -46,14 +47,19 @@ def case_entropy(case: Case, probability: Mapping[str, float]) -> float:
     return sum(sentence_entropy(sentence, probability) for sentence in case.sentences)
 
 
-def curriculum(retrieved: Sequence[RetrievedCase], keep: int, pinned: Sequence[Case] = ()) -> list[RetrievedCase]:
-    """CBD section 3.2: the `keep` cases of highest entropy, from the easiest to the hardest.
+def curriculum(
+    retrieved: Sequence[RetrievedCase],
+    keep: int,
+    pinned: Sequence[Case] = (),
+    worth: Callable[[RetrievedCase], float] = attrgetter("entropy"),
+) -> list[RetrievedCase]:
+    """CBD section 3.2: the `keep` cases of highest entropy, or other worth, from the lowest to the highest.
 
     Pinned cases are kept whatever their number, and then the user's own, before any others.
     """
 
     def claim(found: RetrievedCase) -> tuple[bool, float, float]:
-        return found.case in pinned, found.similarity + 2 if found.case.source == OWN_CASES else 0, found.entropy
+        return found.case in pinned, found.similarity + 2 if found.case.source == OWN_CASES else 0, worth(found)
 
     kept = sorted(retrieved, key=claim, reverse=True)[: max(keep, len(pinned))]
-    return sorted(kept, key=lambda found: -found.entropy)[::-1]
+    return sorted(kept, key=lambda found: -worth(found))[::-1]

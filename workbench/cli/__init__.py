@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from workbench.cli import develop, evaluate, host, prove
+from workbench.cli import develop, evaluate, experiment, host, prove
 from workbench.cli.arguments import Commands, Parser
 from workbench.errors import WorkbenchError
 
@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 def build_parser() -> Parser:
     parser = Parser(prog="workbench", description="Explain a hypothesis as an entailment tree.")
     commands = Commands(parser)
-    for module in (host, prove, evaluate, develop):
+    for module in (host, prove, evaluate, develop, experiment):
         module.register(commands)
     return parser
 

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from workbench.reasoning.settings import METHODS, RANGES
+from workbench.reasoning.settings import CHOICES, METHODS, RANGES
 
 SPLITS = ("train", "dev", "test")
 
@@ -29,9 +29,13 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings", "Each overrides the method's own value.")
     for name, (least, greatest) in RANGES.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=type(least), metavar="N", help=f"{least} to {greatest}")
+    for name, choices in CHOICES.items():
+        group.add_argument(f"--{name.replace('_', '-')}", choices=choices)
+    group.add_argument("--hierarchical", action=argparse.BooleanOptionalAction, help="HiSCG's encoder, or its base")
 
 
 def reasoner_from(args: argparse.Namespace) -> Any:
     from workbench.reasoning.reasoner import Reasoner
 
-    return Reasoner(args.method, **{name: getattr(args, name) for name in RANGES if getattr(args, name) is not None})
+    given = {name: getattr(args, name) for name in vars(METHODS[args.method])}
+    return Reasoner(args.method, **{name: value for name, value in given.items() if value is not None})

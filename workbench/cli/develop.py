@@ -40,10 +40,10 @@ def train(args: argparse.Namespace) -> None:
         print("A controller belongs to its encoder, so run `workbench train controller` next.")
 
 
-def bench(_: argparse.Namespace) -> None:
-    from workbench.benchmark import report
+def bench(args: argparse.Namespace) -> None:
+    from workbench.benchmark.report import report
 
-    print("\n".join(report()))
+    print("\n".join(report(args.thorough)))
 
 
 def register(commands: Commands) -> None:
@@ -63,4 +63,5 @@ def register(commands: Commands) -> None:
         help="JSONL of your own trees to learn from too",
     )
 
-    commands.add(bench, "time the reasoner beside a T5-large")
+    sub = commands.add(bench, "time the reasoner beside a T5-large")
+    sub.add_argument("--thorough", action="store_true", help="add the page, a first start, a large corpus and memory")

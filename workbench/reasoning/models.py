@@ -10,6 +10,7 @@ from workbench.cases.base import CaseBase, bank_cases, starter_cases
 from workbench.data import bank
 from workbench.data.limits import MAX_CORPUS_FACTS
 from workbench.errors import WorkbenchError
+from workbench.models.baselines import DenseRetriever, Reranker
 from workbench.models.checkpoint import LOADING, Checkpoint
 from workbench.models.controller.controller import Controller
 from workbench.models.controller.ranker import FactIndex
@@ -79,15 +80,28 @@ def verifier() -> Verifier:
     return Verifier(Checkpoint.find("verifier"))
 
 
-def case_base() -> CaseBase:
+@_one_at_a_time
+@cache
+def reranker() -> Reranker:
+    return Reranker()
+
+
+def case_base(dense: bool = False) -> CaseBase:
     """The starter pack's cases, and EntailmentBank's from the moment that it is installed."""
-    return _case_base(bank.is_installed())
+    base = _case_base(bank.is_installed())
+    return _embedded_densely(base) if dense else base
 
 
 @_one_at_a_time
 @cache
 def _case_base(with_bank: bool) -> CaseBase:
     return CaseBase((bank_cases() if with_bank else []) + starter_cases(), protonet())
+
+
+@_one_at_a_time
+@cache
+def _embedded_densely(base: CaseBase) -> CaseBase:
+    return CaseBase(base.cases, DenseRetriever(encoder(False)))
 
 
 def fact_index(corpus: Corpus, hierarchical: bool) -> FactIndex:

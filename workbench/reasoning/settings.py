@@ -18,6 +18,12 @@ RANGES: dict[str, tuple[float, float]] = {
     "cases_kept": (0, 10),
     "candidates": (1, 8),
 }
+# The values of each switch.
+CHOICES: dict[str, tuple[str, ...]] = {
+    "case_retrieval": ("protonet", "dense", "random"),
+    "case_ranking": ("entropy", "similarity", "cross-encoder"),
+    "case_order": ("curriculum", "shuffled"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,16 @@ class Settings:
     cases_retrieved: int = 10
     cases_kept: int = 3  # 0 gives the generator HiSCG's `connection:` prompt
     candidates: int = 4  # conclusions written for each step, of which one is chosen
+    case_retrieval: str = "protonet"  # the others ignore the pattern
+    case_ranking: str = "entropy"  # which of the retrieved cases are kept
+    case_order: str = "curriculum"  # from the lowest ranked to the highest
 
     def __post_init__(self) -> None:
         for name in RANGES:
             check_setting(name, getattr(self, name))
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise WorkbenchError(f"The setting {name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 def check_setting(name: str, value: object) -> None:

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from torch import Tensor
-
 from workbench.cases import prompts
-from workbench.cases.case import OWN_CASES, curriculum
+from workbench.cases.case import OWN_CASES
 from workbench.proofs.step import PATTERNS, ROOT, is_fact
 from workbench.proofs.tree import nodes_below
-from workbench.proofs.words import canonical
 from workbench.reasoning import models
+from workbench.reasoning.casework import same_premises, with_cases
 from workbench.reasoning.conclusions import Request, Written, write
 from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.trace import TracedStep
@@ -36,7 +34,7 @@ def traced(tree: Explanation, steps: Sequence[TracedStep], planned: Sequence[Tra
     embeddings = models.protonet().embed([tree.premises_of(step) for step in steps])
     probabilities = models.protonet().probabilities(embeddings).tolist()
     steps = [
-        _with_cases(tree, replace(step, patterns=dict(zip(PATTERNS, shares, strict=True))), embedding)
+        with_cases(tree, replace(step, patterns=dict(zip(PATTERNS, shares, strict=True))), embedding)
         for step, shares, embedding in zip(steps, probabilities, embeddings, strict=True)
     ]
     requests = {
@@ -70,30 +68,10 @@ def missing_premise(tree: Explanation, known: str, goal: str, below: Sequence[st
     return _write(tree, [request])[0]
 
 
-def _with_cases(tree: Explanation, step: TracedStep, embedding: Tensor) -> TracedStep:
-    steering, settings = step.steering, tree.settings
-    keep = settings.cases_kept if steering.count is None else steering.count
-    if not (keep or settings.cases_kept or steering.pinned):
-        return replace(step, retrieved=(), cases=())
-    base, count = models.case_base(), settings.cases_retrieved
-    found = base.retrieve(embedding, step.pattern, count, premises=tree.premises_of(step), hypothesis=tree.hypothesis)
-    # The user's own cases are meant to give the answer away, so none is left out.
-    own = [case for case in tree.own_cases if step.pattern == case.pattern or _answers(case.premises, tree, step)]
-    found = sorted([*base.measure(embedding, own), *found], key=lambda each: -each.similarity)[:count]
-    listed = [each.case for each in found]
-    found += base.measure(embedding, [case for case in steering.pinned if case not in listed])
-    usable = [each for each in found if each.case not in steering.dropped]
-    return replace(step, retrieved=tuple(found), cases=tuple(curriculum(usable, keep, steering.pinned)))
-
-
-def _answers(premises: Sequence[str], tree: Explanation, step: TracedStep) -> bool:
-    return set(map(canonical, premises)) == set(map(canonical, tree.premises_of(step)))
-
-
 def _with_text(tree: Explanation, step: TracedStep, written: Written) -> TracedStep:
     """If the user has taught this very step, their conclusion goes before the generator's."""
     cases = (found.case for found in step.cases if found.case.source == OWN_CASES)
-    taught = [case.conclusion for case in cases if _answers(case.premises, tree, step)]
+    taught = [case.conclusion for case in cases if same_premises(case.premises, tree.premises_of(step))]
     best, *others = dict.fromkeys([*taught, written.text, *written.alternatives])
     return replace(step, conclusion=best, prompt=written.prompt, alternatives=tuple(others), abduced=False)
 

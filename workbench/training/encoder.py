@@ -95,7 +95,7 @@ def _train_on(problems: list[Problem], job: Job, folder: Path) -> None:
     backbone = job.backbone or BACKBONE
     encoder = SentenceModel(backbone, job)
     adapted = add_adapter(encoder.model, rank=32, job=job)
-    corpus = job.science_facts()
+    corpus = job.facts_for_synthetic_steps()
 
     def make_batches(rng: random.Random) -> list[list[tuple[Problem, list[str]]]]:
         silver = [step.as_problem() for step in synthetic_steps(corpus, 60, rng)]

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import torch
-from peft import set_peft_model_state_dict
-from safetensors.torch import load_file
 from torch import Tensor
 
 from workbench.cases import prompts
@@ -24,7 +22,7 @@ from workbench.proofs.problem import Problem
 from workbench.proofs.step import PATTERNS
 from workbench.proofs.words import STOP_WORDS, WORD, content_stems, words
 from workbench.training.job import Job
-from workbench.training.loop import add_adapter, fit, in_batches, save_adapter, save_config
+from workbench.training.loop import add_adapter, fit, fit_first_stage, in_batches, save_adapter, save_config
 from workbench.training.synthetic import synthetic_steps
 
 BACKBONE = Backbone("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
@@ -49,12 +47,13 @@ class Curriculum:
         self.protonet = protonet = ProtoNet.load(job.find("protonet"))
         self.starter_base = CaseBase(starter_cases(), protonet)
         self.full_base = CaseBase((bank_cases() if job.uses_bank else []) + starter_cases(), protonet)
-        self.corpus = job.science_facts()
+        self.corpus = job.facts_for_synthetic_steps()
         science, everyday = job.science_trees(1), job.other_trees()
         self.science = _lessons(science, bank.pattern_labels("train"))
         self.everyday = _lessons(everyday, {})
         self.everyday += [Lesson(case.premises, case.conclusion, "", case.pattern) for case in starter_cases()]
-        self.everyday_questions = starter.training_problems() + list(filter(_restates_its_question, job.own_trees))
+        self.everyday_questions = [problem for problem in starter.training_problems() if problem.question]
+        self.everyday_questions += filter(_restates_its_question, job.own_trees)
         self.questions = list(filter(_restates_its_question, science)) + self.everyday_questions
         self.science_share = 1.0
         self._embeddings: dict[tuple[str, ...], Tensor] = {}
@@ -114,17 +113,12 @@ def train(job: Job) -> None:
         with job.accelerator.autocast():
             return model(sources.input_ids, attention_mask=sources.attention_mask, labels=labels, use_cache=False).loss
 
-    first_stage = job.work / f"generator-{job.tag}-epochs{job.epochs}"
-    if not (first_stage / "config.json").exists():
-        fit(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
-        save_adapter(model, first_stage)
-        save_config(first_stage, {})
-    set_peft_model_state_dict(model, load_file(first_stage / "adapter_model.safetensors"))
+    fit_first_stage(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
     lessons.turn_to_everyday_text()
     fit(model, make_batches, loss_of, job=job, name="generator-everyday", epochs=3, learning_rate=5e-4)
     save_adapter(model, job.out / "generator")
     save_config(job.out / "generator", {"backbone": asdict(backbone), "seed": job.seed})
-    shutil.rmtree(first_stage)
+    shutil.rmtree(job.first_stage("generator"))
 
 
 def _lessons(problems: list[Problem], labels: dict[tuple[str, int], str]) -> list[Lesson]:

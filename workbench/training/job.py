@@ -26,6 +26,8 @@ class Job:
     backbone: Backbone | None = None  # likewise
     device: str | None = None  # None: a CUDA GPU if there is one
     own_trees: tuple[Problem, ...] = ()
+    synthetic: bool = True  # False for HiSCG's ablation
+    batches: int | None = None  # at most, in an epoch
 
     @property
     def work(self) -> Path:
@@ -35,9 +37,9 @@ class Job:
     @cached_property
     def tag(self) -> str:
         """Names the files in `work`, so that a run never resumes from another backbone's or other data's."""
-        if not self.backbone and not self.own_trees:
+        if not self.backbone and not self.own_trees and self.synthetic and not self.batches:
             return f"seed{self.seed}"
-        choices = repr((self.backbone, self.own_trees, self.uses_bank))
+        choices = repr((self.backbone, self.own_trees, self.uses_bank, self.synthetic, self.batches))
         return f"seed{self.seed}-{hashlib.sha256(choices.encode()).hexdigest()[:8]}"
 
     @cached_property
@@ -61,11 +63,14 @@ class Job:
     def science_trees(self, task: int) -> list[Problem]:
         return bank.load_split("train", task) if self.uses_bank else []
 
-    def science_facts(self) -> list[str]:
-        return list(bank.load_worldtree()) if self.uses_bank else []
+    def facts_for_synthetic_steps(self) -> list[str]:
+        return list(bank.load_worldtree()) if self.uses_bank and self.synthetic else []
 
     def other_trees(self) -> list[Problem]:
         return [*starter.training_problems(), *self.own_trees]
+
+    def first_stage(self, name: str) -> Path:
+        return self.work / f"{name}-{self.tag}-epochs{self.epochs}"
 
     def find(self, name: str) -> Checkpoint:
         return Checkpoint.find(name, self.out)

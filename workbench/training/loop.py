@@ -40,7 +40,7 @@ def fit(
     last_save = time.monotonic()
     model.train()
     for epoch in range(first_epoch, epochs):
-        batches = make_batches(random.Random(f"{job.seed} {name} {epoch}"))
+        batches = make_batches(random.Random(f"{job.seed} {name} {epoch}"))[: job.batches]
         start = first_batch if epoch == first_epoch else 0
         label, total_loss = f"{name} {epoch + 1}/{epochs}", 0.0
         bar = tqdm(range(start, len(batches)), label, initial=start, total=len(batches), mininterval=2)
@@ -61,6 +61,18 @@ def fit(
                 last_save = time.monotonic()
     model.eval()
     state_file.unlink(missing_ok=True)
+
+
+def fit_first_stage(adapted: Any, *args: Any, job: Job, name: str, **schedule: Any) -> None:
+    """`fit` an adapter and keep the result, so that a run stopped in a later stage does not repeat this one."""
+    from peft import set_peft_model_state_dict
+
+    folder = job.first_stage(name)
+    if not (folder / "config.json").exists():
+        fit(adapted, *args, job=job, name=name, **schedule)
+        save_adapter(adapted, folder)
+        save_config(folder, {})
+    set_peft_model_state_dict(adapted, load_file(folder / "adapter_model.safetensors"))
 
 
 def _save(file: Path, state: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.reasoning import automatic, edits, manual
 from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.settings import RANGES, settings_for
+from workbench.reasoning.settings import CHOICES, RANGES, settings_for
 from workbench.reasoning.workspace import Workspace
 from workbench.ui.examples import examples
 from workbench.ui.explain.actions import action
@@ -132,6 +132,19 @@ def set_setting(desk: Desk, key: str, text: float) -> None:
         raise WorkbenchError("There is no such setting.")
     changed: dict = {key: int(text) if isinstance(RANGES[key][0], int) and text.is_integer() else text}
     desk.do(edits.configure, replace(desk.tree.settings, **changed), select=desk.view.selected)
+
+
+@action
+def set_switch(desk: Desk, key: str, text: str) -> None:
+    if key not in CHOICES:
+        raise WorkbenchError("There is no such setting.")
+    changed: dict = {key: text}
+    desk.do(edits.configure, replace(desk.tree.settings, **changed), select=desk.view.selected)
+
+
+@action
+def choose_encoder(desk: Desk, key: str) -> None:
+    desk.do(edits.configure, replace(desk.tree.settings, hierarchical=key != "base"), select=desk.view.selected)
 
 
 def _like(workspace: Workspace, hypothesis: str, facts: dict[str, str]) -> Workspace:

@@ -14,7 +14,7 @@ from workbench.proofs.step import is_fact
 from workbench.proofs.words import word_changes
 from workbench.reasoning import automatic, planner
 from workbench.reasoning.explanation import Explanation
-from workbench.reasoning.settings import METHODS, RANGES
+from workbench.reasoning.settings import CHOICES, METHODS, RANGES
 from workbench.reasoning.trace import TracedStep
 from workbench.ui import panels
 from workbench.ui.explain.desk import Desk
@@ -66,6 +66,7 @@ def render_panels(desk: Desk, *, searching: bool = False, error: str = "") -> di
         "scores": scores_against(reference, desk.tree) if reference else None,
         "methods": METHODS,
         "ranges": RANGES,
+        "choices": CHOICES,
     }
     return {panel: panels.render(f"explain/{panel}", **values) for panel in PANELS}
 

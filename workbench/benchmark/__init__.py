@@ -1,0 +1,1 @@
+"""`workbench bench`: the product, timed beside the cheapest published system."""
