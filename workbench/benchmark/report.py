@@ -26,9 +26,7 @@ def report(thorough: bool = False) -> Iterator[str]:
     notes = [f"Peak memory while reasoning: {peak[0]:.1f} GB."]
     if thorough:
         early, late = reasoning.memory_over_many_trees()
-        notes.append(
-            f"Over {reasoning.SOAK} more trees: {early:.2f} GB after a fifth of them, {late:.2f} GB after all."
-        )
+        notes.append(f"Over {reasoning.SOAK} more trees: {early:.2f} GB after a fifth, {late:.2f} GB after all.")
         timings |= reasoning.time_large_corpus()
     timings |= commands.time_commands(first_start=thorough)
     if thorough and page.can_time_page():

@@ -7,7 +7,18 @@ from pathlib import Path
 
 from workbench.cli.arguments import Commands
 
-EXPERIMENTS = ("verifier", "verdicts")
+EXPERIMENTS = (
+    "tasks",
+    "search",
+    "synthetic",
+    "cases",
+    "patterns",
+    "generator",
+    "everyday",
+    "transfer",
+    "verifier",
+    "verdicts",
+)
 
 
 def experiment(args: argparse.Namespace) -> None:
@@ -20,3 +31,4 @@ def register(commands: Commands) -> None:
     sub = commands.add(experiment, "repeat one of the measurements in the docs")
     sub.add_argument("name", choices=EXPERIMENTS)
     sub.add_argument("--qasc", type=Path, metavar="FILE", help="QASC's dev.jsonl, for the rows that use it")
+    sub.add_argument("--eobqa", type=Path, metavar="FILE", help="eOBQA's obqa_chains.tsv, likewise")

@@ -11,12 +11,10 @@ from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from workbench.data import bank
-from workbench.data.files import read_json_lines
-from workbench.errors import WorkbenchError
+from workbench.experiments.outside import qasc_steps
 from workbench.experiments.tables import table
 from workbench.models.checkpoint import Backbone
 from workbench.models.verifier import Claim, as_pair
-from workbench.proofs.words import token_f1
 from workbench.reasoning import models
 from workbench.reasoning.trace import SUPPORTED_FROM
 from workbench.training.verifier.negatives import BREAKS, Example, examples_of, swapped
@@ -31,7 +29,7 @@ def report(qasc: Path | None = None) -> Iterator[str]:
     dev = [step for problem in bank.load_split("dev", 2) for step in examples_of(problem)]
     pairs = {kind: [(step, bad) for step in dev if (bad := breaks(step, rng))] for kind, breaks in BREAKS.items()}
     if qasc:
-        pairs["QASC, swapped premise"] = [(step, bad) for step in _qasc_steps(qasc) if (bad := swapped(step, rng))]
+        pairs["QASC, swapped premise"] = [(step, bad) for step in qasc_steps(qasc, 5) if (bad := swapped(step, rng))]
     steps = [step for found in pairs.values() for pair in found for step in pair]
     ours, theirs = (_judged(steps, judge) for judge in (models.verifier().validity, _untuned()))
 
@@ -54,22 +52,6 @@ def _calibration_error(sound_then_broken: Sequence[float]) -> float:
     scores = np.array(sound_then_broken)
     gaps = scores - np.resize([1, 0], len(scores))
     return float(np.abs(np.bincount(np.minimum(10 * scores, 9).astype(int), gaps)).sum() / len(scores))
-
-
-def _qasc_steps(path: Path) -> Iterator[Example]:
-    """A step's distractors are the five facts of other questions that are most like its conclusion in words."""
-    try:
-        steps = [Example.of([row["fact1"], row["fact2"]], row["combinedfact"]) for row in read_json_lines(path)]
-    except (KeyError, TypeError) as error:
-        raise WorkbenchError(f"{path.name} is not QASC: each row needs fact1, fact2 and combinedfact.") from error
-    facts = sorted({fact for step in steps for fact in step.premises})
-    for step in steps:
-        others = [other for other in steps if set(other.premises) & set(step.premises)]
-        barred = {fact for other in others for fact in other.premises}
-        alike = sorted(
-            (fact for fact in facts if fact not in barred), key=lambda fact: -token_f1(fact, step.conclusion)
-        )
-        yield Example(step.premises, step.conclusion, tuple(alike[:5]))
 
 
 def _judged(steps: Sequence[Example], judge: Judge) -> dict[tuple[str, ...], float]:

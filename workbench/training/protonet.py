@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
@@ -22,6 +23,9 @@ from workbench.training.sentences import SentenceModel
 
 Labelled = tuple[Sequence[str], int]  # premises, and an index into PATTERNS
 STEPS_PER_EPISODE = 24
+RANK = 16
+SMOOTHING = 0.05
+SCHEDULE: dict[str, Any] = {"epochs": 4, "learning_rate": 1.5e-3}
 
 
 def labelled_steps(split: str) -> list[Labelled]:
@@ -34,6 +38,21 @@ def labelled_steps(split: str) -> list[Labelled]:
     ]
 
 
+def training_steps() -> list[Labelled]:
+    written = [(premises, PATTERNS.index(pattern)) for premises, _, pattern in starter.labelled_steps()]
+    return [*labelled_steps("train"), *written]
+
+
+def episodes(steps: Sequence[Labelled], rng: random.Random) -> list[list[Labelled]]:
+    shuffled: list[Labelled] = [
+        (rng.sample(premises, len(premises)), label) for premises, label in rng.sample(steps, len(steps))
+    ]
+    # Dealing them out by pattern gives every episode every pattern.
+    shuffled.sort(key=lambda step: step[1])
+    count = len(steps) // STEPS_PER_EPISODE
+    return [shuffled[start::count] for start in range(count)]
+
+
 def episode_loss(embeddings: Tensor, labels: Tensor) -> Tensor:
     """CBD equation 4: each step is classified by the prototypes of the episode's other steps."""
     others = ~torch.eye(len(labels), dtype=torch.bool)
@@ -41,40 +60,25 @@ def episode_loss(embeddings: Tensor, labels: Tensor) -> Tensor:
         pattern_logits(embeddings[index, None], prototypes_of(embeddings[rest], labels[rest]))
         for index, rest in enumerate(others)
     ]
-    return cross_entropy(torch.cat(logits), labels, label_smoothing=0.05)
+    return cross_entropy(torch.cat(logits), labels, label_smoothing=SMOOTHING)
 
 
 def train(job: Job) -> None:
     if job.own_trees:
         raise WorkbenchError("The ProtoNet learns from steps labelled with a pattern, which --trees does not give.")
-    steps = labelled_steps("train")
-    steps += [(premises, PATTERNS.index(pattern)) for premises, _, pattern in starter.labelled_steps()]
+    steps = training_steps()
     backbone = job.backbone or BACKBONE
     protonet = SentenceModel(backbone, job)
-    adapted = add_adapter(protonet.model, rank=16, job=job)
-
-    def make_episodes(rng: random.Random) -> list[list[Labelled]]:
-        shuffled: list[Labelled] = [
-            (rng.sample(premises, len(premises)), label) for premises, label in rng.sample(steps, len(steps))
-        ]
-        # Dealing them out by pattern gives every episode every pattern.
-        shuffled.sort(key=lambda step: step[1])
-        count = len(steps) // STEPS_PER_EPISODE
-        return [shuffled[start::count] for start in range(count)]
+    adapted = add_adapter(protonet.model, rank=RANK, job=job)
 
     def embed(episode: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
         embeddings = protonet.steps([premises for premises, _ in episode])
         return embeddings, torch.tensor([label for _, label in episode])
 
-    fit(
-        protonet.model,
-        make_episodes,
-        lambda episode: episode_loss(*embed(episode)),
-        job=job,
-        name="protonet",
-        epochs=4,
-        learning_rate=1.5e-3,
-    )
+    def loss_of(episode: Sequence[Labelled]) -> Tensor:
+        return episode_loss(*embed(episode))
+
+    fit(protonet.model, lambda rng: episodes(steps, rng), loss_of, job=job, name="protonet", **SCHEDULE)
     with torch.no_grad():
         prototypes = prototypes_of(*embed(steps))
     folder = job.out / "protonet"
