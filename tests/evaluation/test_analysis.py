@@ -65,6 +65,18 @@ def test_each_flag_names_its_step(proof, expected):
     assert flags(proof) == expected
 
 
+@pytest.mark.parametrize(
+    ("conclusion", "expected"),
+    [("mice eat leaves", []), ("eating occurs between a mouse and a leaf", []), ("mice eat", ["dropped_detail"])],
+)
+def test_an_irregular_form_or_a_joining_word_is_no_change_of_content(conclusion, expected):
+    facts = {"sent1": "a mouse is a rodent", "sent2": "a rodent ate a leaf", "sent3": "whatever eats grows"}
+    attempt = Attempt(
+        f"sent1 & sent2 -> int1: {conclusion};{LAST}", Problem("a", "a mouse grows on a leaf", facts), None
+    )
+    assert [found.name for found in find_flags(attempt, attempt.marking())] == expected
+
+
 def test_task_3_tells_retrieval_from_reasoning():
     retrieved = {"sent8": FACTS["sent1"], "sent9": FACTS["sent2"]}
     assert {name for name, _ in flags("sent8 -> hypothesis;", retrieved)} == {"missing_leaf", "retrieval_miss"}
@@ -77,6 +89,13 @@ def test_the_verifiers_flags():
     assert flags(flat, validity=[0.01]) - flags(flat) == {("invalid_step", 0)}
     assert flags(flat, validity=[None]) == flags(flat)
     assert flags(GOLD.proof, validity=[0.99, 0.99]) == set()
+
+
+def test_the_verifier_excuses_one_new_word_but_not_two():
+    one, two = (f"sent1 & sent2 -> int1: a wren lays small {new} eggs;{LAST}" for new in ("tiny", "tiny purple"))
+    assert flags(one, validity=[0.99, 0.99]) == set()
+    assert ("hallucination", 0) in flags(one, validity=[0.01, 0.99])
+    assert ("hallucination", 0) in flags(two, validity=[0.99, 0.99])
 
 
 NODES = st.sampled_from([*FACTS, "sent9", "int1", "int2", "hypothesis", "", "<x>"])

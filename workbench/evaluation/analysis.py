@@ -19,7 +19,7 @@ ERRORS = {
     "step": "Step error",
     "both": "Step and intermediates",
     "wording": "Intermediates error",
-    "valid": "Valid and well worded",
+    "valid": "Differs, yet verifies",
 }
 _STEP_CAUSES = ("malformed", "retrieval_miss", "missing_leaf", "distractor_used", "wrong_step")
 _WORDING_CAUSES = ("repeated_premise", "early_hypothesis", "dropped_detail", "hallucination")

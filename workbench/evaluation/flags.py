@@ -29,8 +29,18 @@ _JOINING = content_stems(
     "kind type example if then when as so because since which who what there they them their its this these those "
     "by for from with at into or both also can could would may might has have had do does did been being use using "
     "something someone thing object usually often sometimes some all each cause mean result due than such "
-    "he she him her his lead led make made through together"
+    "he she him her his lead led make made through together between during while where only other another "
+    "else occur happen become became get similar combine two one way able must should about like"
 )
+# Forms that the stemmer does not bring back to their word.
+_FORMS = words(
+    "leaves/leaf halves/half wolves/wolf calves/calf knives/knife shelves/shelf mice/mouse feet/foot "
+    "teeth/tooth geese/goose children/child men/man women/woman people/person fungi/fungus nuclei/nucleus "
+    "bacteria/bacterium larvae/larva gases/gas ate/eat eaten/eat grew/grow grown/grow froze/freeze frozen/freeze "
+    "broke/break broken/break fell/fall fallen/fall rose/rise risen/rise took/take taken/take gave/give given/give "
+    "saw/see seen/see found/find built/build lost/lose kept/keep held/hold threw/throw thrown/throw dying/die"
+)
+_IRREGULAR = dict(zip(_FORMS[::2], _FORMS[1::2], strict=True))
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class Finding:
 
 def find_flags(attempt: Attempt, marking: Marking, validity: Sequence[float | None] | None = None) -> list[Finding]:
     """`validity` has the verifier's figure for each step, once it has run."""
-    found = [*_malformed(attempt), *_wording(attempt, marking)]
+    found = [*_malformed(attempt), *_wording(attempt, marking, validity)]
     if attempt.gold.proof:
         found += _choices(attempt, marking)
     for at, figure in enumerate(validity or ()):
@@ -127,7 +137,7 @@ def _step_that_needs(fact: str, attempt: Attempt, marking: Marking) -> int | Non
     return None
 
 
-def _wording(attempt: Attempt, marking: Marking) -> Iterator[Finding]:
+def _wording(attempt: Attempt, marking: Marking, validity: Sequence[float | None] | None) -> Iterator[Finding]:
     """The flags about the text of intermediates. What the gold conclusion also says or omits is not held against it."""
     hypothesis = attempt.gold.hypothesis
     worked = list(attempt.worked_steps())
@@ -147,7 +157,10 @@ def _wording(attempt: Attempt, marking: Marking) -> Iterator[Finding]:
         if len(premises) < len(given):
             continue
         said, known = _topics(step.conclusion), _topics(*premises)
-        if invented := said - known - _topics(twin or ""):
+        invented = said - known - _topics(twin or "")
+        # One new word in a step that verifies is mostly a paraphrase: "soluble", then "dissolves".
+        verifies = validity and verdict_of(validity[at] or 0) == "supported"
+        if len(invented) > (1 if verifies else 0):
             yield Finding("hallucination", at, f"No premise has {_quoted(invented, [step.conclusion])}.")
         others = [attempt.facts.get(node, "") for leaves in below.values() for node in leaves - below[step.id]]
         needed = _topics(hypothesis) - _topics(*others)
@@ -161,9 +174,13 @@ def _states(sentence: str, hypothesis: str) -> bool:
 
 
 def _topics(*sentences: str) -> frozenset[str]:
-    return content_stems(" ".join(sentences)) - _JOINING
+    return content_stems(" ".join(map(_regular, words(" ".join(sentences))))) - _JOINING
+
+
+def _regular(word: str) -> str:
+    return _IRREGULAR.get(word, word)
 
 
 def _quoted(stems: frozenset[str], sentences: Sequence[str]) -> str:
-    spelled = {stem(word): word for word in words(" ".join(sentences))}
+    spelled = {stem(_regular(word)): word for word in words(" ".join(sentences))}
     return ", ".join(f"“{word}”" for root, word in spelled.items() if root in stems)
