@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench import WorkbenchError
+from workbench.cli import main
 from workbench.data import bank
 from workbench.evaluation import exports, ready, sources
 from workbench.evaluation.analysis import Analysis
 from workbench.evaluation.record import Annotation, Run
+from workbench.ui.analyse import views
 
 FORMAT_1 = Path(__file__).with_name("export-format-1.json")
 TAGGED = {0: Annotation(tags=["gold is wrong", "Zoë"], note='=1+1, "or"; so\nsecond line')}
@@ -48,6 +50,12 @@ def test_a_table_that_a_spreadsheet_sorted_and_saved_gives_the_same_tags(analysi
         exports.read_csv(tmp_path / "t.csv", analysis.run.model_copy(update={"id": sources.run_id(1)}))
 
 
+def test_a_row_added_to_the_table_is_named(analysis, tmp_path):
+    (tmp_path / "t.csv").write_bytes(f"{exports.to_csv(analysis, TAGGED)}Total,2".encode())
+    with pytest.raises(WorkbenchError, match="“Total” names no run"):
+        exports.read_csv(tmp_path / "t.csv", analysis.run)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [("[", "not a JSON export"), ("[]", "not an export"), ('{"format": 9, "run": {}}', "format 9")],
@@ -81,6 +89,22 @@ def test_the_shipped_starter_run_opens_without_the_dataset():
     assert analysis.checked_by
 
 
+def test_a_stored_run_opens_whatever_settings_the_app_now_has():
+    run = ready.shipped("starter", 2)
+    run.recipe.settings = {"beam_size": 2, "retired": "yes"}
+    assert "beam_size=2, retired=yes" in views.overview(Analysis(ready.unpack(ready.pack(run))), None)
+
+
 def test_every_run_on_offer_opens(real_bank):
     offers = [offer for offer in ready.offers() if offer.source == "dev"]
-    assert [len(Analysis(offer.load()).scores) for offer in offers] == [187] * max(len(offers), 6)
+    assert [len(Analysis(offer.load()).scores) for offer in offers] == [187] * 9
+
+
+@pytest.mark.parametrize("task", ["1", "2", "3"])
+def test_our_dev_runs_are_analysed_without_a_model(real_bank, task, monkeypatch, capsys):
+    monkeypatch.delattr("workbench.evaluation.jobs.check")
+    assert main(["analyze", "--shipped", "--task", task, "--split", "dev", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["trees"], len(found["flags"]), found["flags"]["malformed"]) == (187, 11, 0)
+    assert main(["analyze", "--shipped", "--task", task, "--split", "train"]) == 1
+    assert "only on dev" in capsys.readouterr().err

@@ -4,7 +4,7 @@ import pytest
 
 from workbench import WorkbenchError
 from workbench.data import bank
-from workbench.evaluation.predictions import Attempt, Prediction, copying_note, read_attempts
+from workbench.evaluation.predictions import Attempt, Prediction, copying_note, read_attempts, read_predictions
 
 
 @pytest.fixture
@@ -71,3 +71,19 @@ def test_task_2s_contexts_do_not_pass_for_retrieval(real_bank, tmp_path):
     rows = [Prediction(problem.proof, problem.id, problem.facts) for problem in bank.load_split("dev", 2)]
     with pytest.raises(WorkbenchError, match="for Task 2, not Task 3"):
         overall(tmp_path / "p.jsonl", "".join(row.as_line(".jsonl") for row in rows), task=3)
+
+
+@pytest.mark.parametrize("row", ["q1\t{}", "{}\t0.9", 'q1\t"{}"\t', "{}\t"])
+def test_columns_beside_the_proofs_are_passed_over(tmp_path, row):
+    proofs = ["$proof$ = sent1 & sent2 -> hypothesis;", "", "sent3 -> hypothesis;"]
+    (tmp_path / "p.tsv").write_text("\n".join(map(row.format, proofs)))
+    assert [found.proof for found in read_predictions(tmp_path / "p.tsv", 3)] == proofs
+
+
+def test_two_columns_of_proofs_are_refused_but_a_stray_tab_is_not(tmp_path):
+    (tmp_path / "p.tsv").write_text("sent1 -> hypothesis;\tsent2 -> hypothesis;\n" * 2)
+    with pytest.raises(WorkbenchError, match="proofs in 2 columns"):
+        read_predictions(tmp_path / "p.tsv", 2)
+    proofs = ["sent1 -> int1: a\tb; int1 -> hypothesis;", "sent1 -> hypothesis;"]
+    (tmp_path / "p.tsv").write_text("\n".join(proofs))
+    assert [found.proof for found in read_predictions(tmp_path / "p.tsv", 2)] == proofs

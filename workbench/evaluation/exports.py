@@ -61,7 +61,9 @@ def read_csv(path: Path, run: Run) -> Annotations:
     """The tags and notes of an exported table, which a spreadsheet may have sorted, filtered or saved its own way."""
     annotations = {}
     for row in _csv_rows(path):
-        if row["run"].strip().lower() != run.id:
+        if not (owner := row["run"].strip().lower()).startswith("run-"):
+            raise WorkbenchError(f"{path}: the row “{row['number'][:40]}” names no run. Remove rows that you added.")
+        if owner != run.id:
             raise WorkbenchError(f"{path} has rows of another run. Open that run first, or import its JSON export.")
         number = re.fullmatch(r"\s*([1-9]\d{0,3})(?:[.,]0+)?\s*", row["number"])
         if not number or (position := int(number[1]) - 1) >= len(run.rows) or position in annotations:

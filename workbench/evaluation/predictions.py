@@ -49,13 +49,29 @@ def format_of(path: Path) -> str:
 def read_predictions(path: Path, expected_rows: int) -> list[Prediction]:
     if format_of(path) == ".jsonl":
         return [_from_json(row, f"{path}, row {number}") for number, row in enumerate(read_json_lines(path), 1)]
-    lines = [line.strip().strip('"') for line in split_lines(read_text(path).removesuffix("\n"))]
-    if not any("->" in line or "$proof$" in line for line in lines):
+    lines = [line.strip().strip('"') for line in _proof_column(split_lines(read_text(path).removesuffix("\n")), path)]
+    if not any(map(_is_proof, lines)):
         raise WorkbenchError(
             f"{path} holds no proofs. Each line should look like `{PROOF_PREFIX}sent1 & sent2 -> ...`."
         )
     # A blank line is an empty proof only where the file would be short without it.
     return [Prediction(line) for line in lines if line or len(lines) == expected_rows]
+
+
+def _is_proof(text: str) -> bool:
+    return "->" in text or "$proof$" in text
+
+
+def _proof_column(lines: list[str], path: Path) -> list[str]:
+    """Without the ids or scores beside them, which would be read as part of a step. A stray tab makes no column."""
+    if not all("\t" in line for line in lines if _is_proof(line)):
+        return lines
+    rows = [line.split("\t") for line in lines]
+    columns = {at for row in rows for at, cell in enumerate(row) if _is_proof(cell)}
+    if len(columns) > 1:
+        raise WorkbenchError(f"{path} has proofs in {len(columns)} columns. Keep only the predicted ones.")
+    at = min(columns, default=0)
+    return [row[at] if at < len(row) else row[0] for row in rows]
 
 
 @dataclass(frozen=True)
