@@ -115,7 +115,7 @@ def test_from_imported_predictions_to_an_exported_tag(visit, predictions, proble
     expect(trees.locator(".an-missed")).to_contain_text(PROBLEMS[0].facts["sent5"])
     expect(trees.locator("svg path")).to_have_count(3)
     expect(trees.locator("del").last).to_have_text("<i>x</i>")
-    expect(page.locator(".an-lost")).to_contain_text("Gold step 2 has other premises")
+    expect(page.locator(".an-lost")).to_contain_text("Its premises are not gold step 2's")
     page.keyboard.press("b")
     expect(page.locator(".an-node:focus")).to_contain_text("Repeated premise")
 

@@ -21,6 +21,15 @@ ERRORS = {
     "wording": "Intermediates error",
     "valid": "Differs, yet verifies",
 }
+MEANINGS = {
+    "step": "The facts, or how they are combined, differ from the gold tree's.",
+    "both": "A step error, and an intermediate is badly worded too.",
+    "wording": "Every step is the gold one, but an intermediate is badly worded.",
+    "valid": "A valid alternative with no flag on its wording. The scorer may be underrating it.",
+    "other_wording": "The judge rejects an intermediate, and no flag says why.",
+    "twin_fact": "The right fact, under an id or spelling that the scorer counts as another.",
+    "alignment": "The gold tree's shape, which the scorer's alignment can't match.",
+}
 _STEP_CAUSES = ("malformed", "retrieval_miss", "missing_leaf", "distractor_used", "wrong_step")
 _WORDING_CAUSES = ("repeated_premise", "early_hypothesis", "dropped_detail", "hallucination")
 # The values from which a facet's last bar takes all the rest.

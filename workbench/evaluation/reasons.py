@@ -45,7 +45,7 @@ def _steps(marking: Marking) -> Iterator[Finding]:
         if match is None:
             yield Finding("steps", at, "It shares no leaf with any gold step.")
         elif signature not in marking.gold_steps:
-            yield Finding("steps", at, f"Gold step {marking.reference.index(match) + 1} has other premises.")
+            yield Finding("steps", at, f"Its premises are not gold step {marking.reference.index(match) + 1}'s.")
         elif (first := marking.our_steps.index(signature)) < at:
             yield Finding("steps", at, f"It makes the same gold step as step {first + 1}, which counts once.")
     for at, signature in enumerate(marking.gold_steps):

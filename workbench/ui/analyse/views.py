@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.evaluation import bleurt, sources
-from workbench.evaluation.analysis import ERRORS, Analysis
+from workbench.evaluation.analysis import ERRORS, MEANINGS, Analysis
 from workbench.evaluation.comparison import Comparison
 from workbench.evaluation.flags import FLAGS
 from workbench.evaluation.reasons import lost_points
@@ -51,7 +51,7 @@ def forms() -> str:
 def overview(analysis: Analysis, comparison: Comparison | None, live: bool = True) -> str:
     values = {"analysis": analysis, "run": analysis.run, "comparison": comparison, "live": live, "facets": FACETS}
     values |= {"source": sources.describe(analysis.run.source), "has_bleurt": bool(bleurt.configured())}
-    return _render("overview", sectors=list(sunburst(analysis.errors)), **values)
+    return _render("overview", sectors=list(sunburst(analysis.errors)), meanings=FLAGS | MEANINGS, **values)
 
 
 def table(
