@@ -108,7 +108,6 @@ def start(monkeypatch):
     """The order in which `serve` does things."""
     start = Mock()
     monkeypatch.setattr("workbench.data.download.install", start.install)
-    monkeypatch.setattr(base_models, "fetch_missing", start.fetch)
     monkeypatch.setitem(sys.modules, "workbench.ui.server", start)
     return start
 
@@ -116,7 +115,7 @@ def start(monkeypatch):
 def test_the_dataset_is_fetched_only_if_the_owner_opts_in_and_a_failure_stops_nothing(start, capsys):
     start.install.side_effect = WorkbenchError("Can't download.")
     assert main(["serve"]) == main(["serve", "--with-data"]) == 0
-    assert [call[0] for call in start.mock_calls] == ["fetch", "launch", "install", "fetch", "launch"]
+    assert [call[0] for call in start.mock_calls] == ["launch", "install", "launch"]
     assert "Can't download. Starting with the starter pack." in capsys.readouterr().err
 
 
@@ -125,5 +124,5 @@ def test_zero_gpu_gets_its_function_before_the_launch(start, monkeypatch):
     monkeypatch.setitem(sys.modules, "spaces", start)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)  # as `spaces` leaves it
     assert main(["serve"]) == 0
-    assert [call[0] for call in start.mock_calls] == ["fetch", "GPU", "launch"]
+    assert [call[0] for call in start.mock_calls] == ["GPU", "launch"]
     assert not torch.cuda.is_available()

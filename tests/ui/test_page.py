@@ -154,3 +154,17 @@ def test_the_download_button_brings_dev_questions(
     expect(page.locator("#masthead")).to_contain_text("EntailmentBank train + starter pack")
     choose(page, "Example", "Dev: What happens to the milk chocolate")
     wait_for_tree(page, "the milk chocolate in the car melts")
+
+
+def test_a_public_host_offers_no_download_and_refuses_one(page, monkeypatch):
+    installed = []
+    monkeypatch.setattr(workbench_page, "install", lambda: installed.append(True))
+    button = page.get_by_role("button", name="Download EntailmentBank")
+    expect(button).to_be_visible()
+    monkeypatch.setenv("SPACE_ID", "owner/workbench")
+    button.click()
+    expect(page.get_by_text("Only this app's owner can install")).to_be_visible()
+    page.reload()
+    expect(page.locator("#sentence-map .point").first).to_be_visible()
+    expect(button).to_be_hidden()
+    assert installed == []

@@ -105,6 +105,12 @@ def test_it_is_local_silent_and_queued(app, http):
     assert http.get(f"{app.local_url}monitoring/summary").status_code == 403
 
 
+def test_no_statistics_are_computed_after_a_call(app, client):
+    for _ in range(2):
+        client.predict("A wren breathes.", PROOF, PROOF, api_name="/score")
+    assert app._queue.cached_event_analytics_summary == {"functions": {}}
+
+
 def test_file_routes_serve_an_upload_and_nothing_else(http, tmp_path):
     mine, theirs = upload(http, b"Ice is cold."), upload(http, b"Fish swim.")
     assert http.get(f"file={mine}").text == "Ice is cold."

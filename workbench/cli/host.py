@@ -11,14 +11,13 @@ from workbench.errors import WorkbenchError
 
 def serve(args: argparse.Namespace) -> None:
     from workbench.data.download import install
-    from workbench.hosting import base_models, zero_gpu
+    from workbench.hosting import zero_gpu
 
     if args.with_data:
         try:
             install()
         except WorkbenchError as error:
             print(f"workbench: {error} Starting with the starter pack.", file=sys.stderr)
-    base_models.fetch_missing()
     zero_gpu.announce()
 
     from workbench.ui.server import launch

@@ -1,4 +1,4 @@
-"""The problems that the page offers: the starter pack's, and EntailmentBank's dev questions once installed."""
+"""The problems and corpora that the page offers: the starter pack's, and EntailmentBank's once it is installed."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -34,3 +34,8 @@ def _examples(with_bank: bool) -> dict[str, Example]:
 
 def example_choices() -> list[tuple[str, str]]:
     return [(example.label, key) for key, example in examples().items()]
+
+
+def corpus_choices() -> list[tuple[str, str]]:
+    worldtree = [("WorldTree", "worldtree")] if bank.is_installed() else []
+    return [("Starter facts", "starter"), *worldtree, ("My corpus", "upload")]

@@ -10,20 +10,16 @@ import plotly.graph_objects as go
 
 from workbench.data.files import read_facts, read_text
 from workbench.data.limits import check_facts
-from workbench.figures.sentence_map import sentence_map
 from workbench.reasoning import models
 from workbench.reasoning.corpus import Corpus
-from workbench.reasoning.session import Session
 from workbench.reasoning.workspace import Workspace
 from workbench.ui import panels
 from workbench.ui.events import QUICK, SLOW, TQDM_PROGRESS, shown_to_the_user
-from workbench.ui.examples import example_choices
+from workbench.ui.examples import corpus_choices, example_choices
 from workbench.ui.explain import views
 from workbench.ui.explain.actions import SEARCHES
 from workbench.ui.explain.desk import Desk
 from workbench.ui.explain.exchange import exchange
-from workbench.ui.explain.opening import opening_workspace
-from workbench.ui.problem_form import corpus_choices
 
 Updates = dict[Any, Any]
 VISITORS_AT_ONCE = 8
@@ -32,17 +28,15 @@ _EVERY_EVENT: dict[str, Any] = QUICK | {"trigger_mode": "multiple"}
 
 
 class ExplainTab:
-    def __init__(self, page: gr.Blocks) -> None:
-        self.form = self
-        self._opening = opening_workspace()
-        first = Desk()
-        first.session = Session(self._opening)
-        html = views.render_panels(first)
+    def __init__(self, opening: Callable[[], Workspace]) -> None:
+        self._opening = opening
+        # The browser's first request fills the panels, with its stored work or else the opening example.
+        html = {"status": panels.notice("Opening… The very first start takes longer, as it prepares the models.")}
         self._desk = gr.State(Desk())
         self._panels: dict[str, Any] = {}
 
         def panel(name: str, script: str | None = None) -> None:
-            self._panels[name] = gr.HTML(html[name], elem_id=name, js_on_load=script)
+            self._panels[name] = gr.HTML(html.get(name, ""), elem_id=name, js_on_load=script)
 
         with gr.Row(elem_id="explain"):
             with gr.Column(scale=6, min_width=290, elem_id="left"):
@@ -51,7 +45,7 @@ class ExplainTab:
                 self._bridge = gr.HTML("{}", html_template=panels.render("explain/bridge"), js_on_load=script)
                 self.example = gr.Dropdown(
                     example_choices(),
-                    value=self._opening.example,
+                    value=None,
                     label="Example",
                     container=False,
                     num_choices_shown=None,
@@ -117,7 +111,14 @@ class ExplainTab:
         self.corpus.change(None, self.corpus, js=_ask("choose_corpus"), **QUICK)
         # The bridge asks for the map once it is idle, so that it never holds up the tree.
         triggers = [self._bridge.expand, self._encoder.change]
-        gr.on(triggers, self._draw_map, [self._desk, self._encoder], self._map, **QUICK)
+        gr.on(
+            triggers,
+            self._draw_map,
+            [self._desk, self._encoder],
+            self._map,
+            concurrency_limit=VISITORS_AT_ONCE,
+            **QUICK,
+        )
 
     def _click(self, desk: Desk, event: gr.EventData) -> Iterator[Updates]:
         yield from self._serve(desk, event, may_search=False)
@@ -129,7 +130,7 @@ class ExplainTab:
         request = event._data if isinstance(event._data, dict) else {}
         if request.get("act") in ("open_example", "choose_corpus"):
             desk.panels.clear()  # the visitor has changed one of the components
-        for reply, html in exchange(desk, request, self._opening, may_search):
+        for reply, html in exchange(desk, request, self._opening(), may_search):
             values = {self._panels[name]: text for name, text in html.items()}
             if reply.get("done"):
                 known = reply["example"] in {key for _, key in example_choices()}
@@ -143,7 +144,9 @@ class ExplainTab:
         yield gr.skip()
 
     def _draw_map(self, desk: Desk, encoder: str) -> go.Figure:
-        tree = desk.shown if desk.sent else self._opening.tree
+        from workbench.figures.sentence_map import sentence_map  # scikit-learn is slow to import
+
+        tree = desk.shown if desk.sent else self._opening().tree
         step = views.step_for(tree, desk.selected) if desk.sent else next(iter(tree.steps), None)
         with shown_to_the_user():
             return sentence_map(tree, models.encoder(encoder == "hierarchical"), step.id if step else None)

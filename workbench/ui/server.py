@@ -1,5 +1,7 @@
 """Serving the page and the API, with settings that are safe in public."""
 
+import os
+import sys
 from typing import Any
 
 import gradio as gr
@@ -11,16 +13,25 @@ from workbench.ui import panels, scratch
 from workbench.ui.api import add_api
 from workbench.ui.guard import Guard
 from workbench.ui.page import build
+from workbench.ui.warm_up import WarmUp
 
 MAX_SESSIONS = 2000
 
 
-def launch(host: str | None = None, port: int | None = None, **options: Any) -> gr.Blocks:
-    """Without a host, Gradio binds to GRADIO_SERVER_NAME, which a Space sets, or else to loopback."""
+def launch(
+    host: str | None = None, port: int | None = None, prevent_thread_lock: bool = False, **options: Any
+) -> gr.Blocks:
+    """Start serving, then load the models. If one can't be loaded, the server stops and its error is raised.
+
+    Without a host, Gradio binds to GRADIO_SERVER_NAME, which a Space sets, or else to loopback.
+    """
     if port is not None and not 0 < port < 2**16:
         raise WorkbenchError(f"A port is a number from 1 to 65535, not {port}.")
     folder = scratch.claim()
-    page = build()
+    # Even with monitoring off, Gradio would summarise its last 10,000 events in pandas after every click.
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
+    warm_up = WarmUp()
+    page = build(warm_up)
     add_api(page)
     page.api_open = False  # otherwise a plain POST skips the queue, and its bound
     # System fonts, so that the page asks nothing of other servers.
@@ -39,6 +50,14 @@ def launch(host: str | None = None, port: int | None = None, **options: Any) -> 
         run_history=False,
         ssr_mode=False,
         footer_links=[],
+        prevent_thread_lock=True,
         **options,
     )
+    try:
+        warm_up.run()
+    except BaseException:
+        page.close(verbose=False)
+        raise
+    if not prevent_thread_lock:
+        page.block_thread()
     return page
