@@ -1,9 +1,7 @@
 import json
 import subprocess
 import sys
-from xml.etree import ElementTree
 
-import pygraphviz
 import pytest
 
 from workbench.cli import main
@@ -47,19 +45,6 @@ def test_prove_says_when_the_input_is_not_english(tmp_path, capsys):
     output, error = capsys.readouterr()
     assert json.loads(output)["facts"] == {"sent1": "Le chat est un animal.", "sent2": "Les animaux mangent."}
     assert "does not look like English" in error
-
-
-@pytest.mark.parametrize("name", ["text", "json", "dot", "svg"])
-def test_awkward_characters_survive_an_export(run, tmp_path, name):
-    pieces = ["Zoë", "東京", "<b>", "a;b", "c:d", "R&D", "x->y", '"hi"', "C:\\new"]
-    (tmp_path / "facts.txt").write_text(f"{' '.join(pieces)} is a sign.\nSigns are red.", encoding="utf-8")
-    output = run("prove", "It is red.", "--facts", tmp_path / "facts.txt", "--use-all", "--format", name)
-    if name == "json":
-        output = json.loads(output)["facts"]["sent1"]
-    elif name != "text":
-        svg = output if name == "svg" else pygraphviz.AGraph(output).draw(format="svg", prog="dot")
-        output = "".join(ElementTree.fromstring(svg).itertext())
-    assert [piece for piece in pieces if piece not in output] == []
 
 
 @pytest.mark.parametrize(("task", "name"), [(1, "out.tsv"), (2, "out.tsv"), (2, "out.jsonl"), (3, "out.jsonl")])

@@ -126,7 +126,7 @@ def test_a_visitor_cannot_make_the_server_fetch_a_url(app, http, serve_folder, t
     url, asked = serve_folder(tmp_path)
     for route in (f"file={url}/a", f"file/{url}/a", f"proxy={url}/a", "deep_link?session_hash=a"):
         assert http.get(route).json() == {"detail": "This route is closed."}
-    index = next(index for index, fn in app.fns.items() if any(isinstance(block, gr.File) for block in fn.inputs))
+    index = next(index for index, fn in app.fns.items() if gr.UploadButton in map(type, fn.inputs))
     file = {"path": f"{url}/a", "meta": {"_type": "gradio.FileData"}}
     refusal = http.post("queue/join", json={"data": [file], "fn_index": index, "session_hash": "a"})
     assert (refusal.status_code, asked) == (403, [])

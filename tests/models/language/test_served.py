@@ -11,6 +11,11 @@ from urllib.parse import quote
 import pytest
 
 from workbench.errors import WorkbenchError
+from workbench.evaluation.runs import recipe
+from workbench.figures.formats import export
+from workbench.reasoning.session import Session
+from workbench.ui.explain.desk import Desk
+from workbench.ui.explain.views import render_panels
 
 KEY = "sk-Zq81/xv+Lm03Tt7Yw"
 
@@ -34,7 +39,19 @@ def test_the_trace_has_the_message_that_the_server_got(choose, scripted, reasone
     sent = {json.dumps(request.body["messages"]) for request in server.requests}
     assert sent == {json.dumps([{"role": "user", "content": step["prompt"]}]) for step in written}
     assert {step["conclusion"] for step in written} == {"A shout is a sound in space."}
-    assert KEY not in json.dumps(result)
+
+
+def test_no_panel_export_or_log_has_the_key_or_the_address(choose, scripted, reasoner, example, caplog, capfd):
+    caplog.set_level(logging.INFO)
+    server = scripted()
+    choose(url=server.url, key=KEY)
+    desk = Desk()
+    desk.session = Session(reasoner.prove(example.hypothesis, list(example.facts.values())))
+    shown = [export(desk.tree, name).decode() for name in ("text", "proof", "json", "jsonl", "dot", "svg")]
+    shown += [*render_panels(desk).values(), desk.workspace.to_json(), json.dumps(recipe(reasoner))]
+    assert server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert not any(secret in text for text in shown for secret in (KEY[:7], server.url))
+    assert KEY[:7] not in "".join([caplog.text, *capfd.readouterr()])
 
 
 def test_candidates_need_neither_n_nor_log_probabilities(choose, scripted):
