@@ -28,6 +28,7 @@ def test_work_survives_a_reload_and_another_example(page, user):
     page.get_by_label("Example", exact=True).click()
     page.get_by_role("option", name="milk chocolate").click()
     expect(user.node("hypothesis")).to_contain_text("milk chocolate")
+    user.wait()  # the tree is stored when its search ends
     page.reload()
     expect(user.node("hypothesis")).to_contain_text("milk chocolate")
     user.press("My work")
