@@ -192,6 +192,7 @@ def test_a_run_is_cancelled_reloaded_and_resumed_while_others_click(visit, monke
     page.locator("[name=method]").select_option("hiscg")
     page.get_by_role("dialog").get_by_text("Settings", exact=True).click()
     page.get_by_role("dialog").get_by_label("Beam size").fill("2")
+    page.get_by_role("dialog").get_by_label("Case order").select_option("shuffled")
     press(page, "Start")
     expect(part(page, "job")).to_contain_text("Proving: 1 of 4")
     open_example(visit(), 3)
@@ -210,6 +211,7 @@ def test_a_run_is_cancelled_reloaded_and_resumed_while_others_click(visit, monke
     expect(part(page, "count")).to_have_text("4 trees")
     assert proved == [0, 1, 2, 3]
     expect(part(page, "overview")).to_contain_text("beam_size=2, max_depth=12, max_premises=2")
+    expect(part(page, "overview")).to_contain_text("case_order=shuffled")
     expect(part(page, "overview")).to_contain_text(runs.fingerprints()["generator"])
 
 

@@ -53,6 +53,11 @@ def test_sizes_are_bounded_after_unpacking_and_before_the_work(monkeypatch):
     assert "Use fewer problems" in calls.answer({"call": "start", "kind": "starter"})["error"]
 
 
+@pytest.mark.parametrize("setting", ["case_order", "beam_size", "hierarchical"])
+def test_a_setting_takes_only_its_own_values(setting):
+    assert f"The setting {setting} must be" in calls.answer({"call": "start", "settings": {setting: "other"}})["error"]
+
+
 def test_a_files_name_is_not_a_path(tmp_path):
     assert imported([PROBLEM], [PROOF], str(tmp_path / "p.tsv"))["run"]["rows"] == [{"proof": PROOF}]
     assert list(tmp_path.iterdir()) == []

@@ -16,7 +16,7 @@ from workbench.reasoning import models
 from workbench.reasoning.corpus import Corpus
 from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.reasoner import Reasoner
-from workbench.reasoning.settings import RANGES
+from workbench.reasoning.settings import CHOICES, RANGES
 
 LONGEST_VERIFIED = 2500  # characters in a step; a degenerate proof could otherwise exhaust the memory
 VERIFIED_AT_ONCE = 8
@@ -87,7 +87,10 @@ def _checks(validity: Sequence[float | None], gold: Problem) -> Checks:
 def _reasoner(method: str, settings: Mapping[str, Any]) -> Reasoner:
     """Only numbers and switches pass, so that no visitor can name a model or a path."""
     defaults = vars(Reasoner(method).settings)
-    allowed = {name for name, value in defaults.items() if name in RANGES or isinstance(value, bool)}
+    allowed = {name for name, value in defaults.items() if name in RANGES or name in CHOICES or isinstance(value, bool)}
+    for name, value in settings.items():
+        if isinstance(defaults.get(name), bool) and not isinstance(value, bool):
+            raise WorkbenchError(f"The setting {name} must be on or off, not {value!r}.")
     return Reasoner(method, **{name: value for name, value in settings.items() if name in allowed})
 
 

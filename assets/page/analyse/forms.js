@@ -21,7 +21,7 @@ function showMethodSettings() {
 
 function changedSettings() {
   const values = [...form("start").querySelectorAll("[data-setting]")].map((input) => (
-    [input.dataset.setting, input.type === "checkbox" ? input.checked : input.valueAsNumber]
+    [input.dataset.setting, input.type === "checkbox" ? input.checked : input.type === "number" ? input.valueAsNumber : input.value]
   ));
   return Object.fromEntries(values.filter(([name, value]) => value !== methodSettings()[name]));
 }

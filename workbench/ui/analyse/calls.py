@@ -56,7 +56,7 @@ class Request(BaseModel):
     task: Literal[1, 2, 3] = 2
     sample: int | None = Field(default=None, ge=1, le=MAX_TREES)
     method: Name = "full"
-    settings: dict[Name, bool | int | float] = {}
+    settings: dict[Name, bool | int | float | Name] = {}
     problems: Upload | None = None
     file: Upload | None = None
 

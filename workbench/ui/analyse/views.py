@@ -13,7 +13,7 @@ from workbench.evaluation.record import MAX_TREES, Annotations
 from workbench.evaluation.summary import FACETS
 from workbench.figures.labels import PATTERN_NAMES
 from workbench.figures.sunburst import sunburst
-from workbench.reasoning.settings import METHODS, RANGES
+from workbench.reasoning.settings import CHOICES, METHODS, RANGES
 from workbench.ui import panels
 from workbench.ui.analyse.outline import gold_outline, predicted_outline
 from workbench.ui.analyse.selection import Selection
@@ -45,7 +45,8 @@ def slice_label(name: str) -> str:
 
 def forms() -> str:
     methods = {name: vars(settings) for name, settings in METHODS.items()}
-    return _render("forms", splits=sources.installed_splits(), methods=methods, ranges=RANGES, most_trees=MAX_TREES)
+    settings = {"methods": methods, "ranges": RANGES, "choices": CHOICES}
+    return _render("forms", splits=sources.installed_splits(), **settings, most_trees=MAX_TREES)
 
 
 def overview(analysis: Analysis, comparison: Comparison | None, live: bool = True) -> str:
