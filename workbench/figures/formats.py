@@ -4,11 +4,13 @@ import json
 from collections.abc import Callable, Iterator
 
 from workbench.errors import WorkbenchError
-from workbench.figures.drawing import draw
-from workbench.figures.labels import caption, goal_name
-from workbench.figures.tree import tree_dot, tree_svg
+from workbench.figures.drawing import draw, inline_svg, label_of
+from workbench.figures.labels import VERDICT_MARKS, caption, goal_name
+from workbench.figures.tree import tree_dot
 from workbench.proofs.step import ROOT, node_name
 from workbench.reasoning.explanation import Explanation
+
+_CAVEAT = "The verdict is about whether the hypothesis follows, not about whether the facts are true."
 
 
 def tree_text(explanation: Explanation) -> str:
@@ -29,8 +31,16 @@ def _verdict_lines(explanation: Explanation) -> Iterator[str]:
     if explanation.finished:
         weakest = explanation.weakest_step
         yield f"Weakest step: {node_name(weakest.id)}, validity {weakest.validity:.2f}"
-    yield "The verdict is about whether the hypothesis follows, not about whether the facts are true."
+    yield _CAVEAT
     yield f"Verdict: {explanation.verdict}"
+
+
+def _picture(explanation: Explanation, **graph_attributes: str) -> str:
+    """Away from the page a tree must carry its verdict, or any tree would look like a proof."""
+    verdict = explanation.verdict
+    heading = f"{VERDICT_MARKS[verdict]} Verdict: {verdict}" if explanation.finished else "Unfinished: not a proof"
+    title = {"label": label_of([heading, _CAVEAT]), "labelloc": "t", "fontname": "Helvetica", "fontsize": "12"}
+    return tree_dot(explanation, bgcolor="white", **title, **graph_attributes)
 
 
 def _proof(explanation: Explanation) -> str:
@@ -62,8 +72,8 @@ _FORMATS: dict[str, Callable[[Explanation], str]] = {
     "proof": _proof,
     "jsonl": _bank_row,
     "json": lambda explanation: json.dumps(explanation.to_dict(), indent=2, ensure_ascii=False),
-    "dot": tree_dot,
-    "svg": tree_svg,
+    "dot": _picture,
+    "svg": lambda explanation: inline_svg(_picture(explanation)),
 }
 _PICTURES = {"png": {"dpi": "144", "size": "60,60"}, "pdf": {}}
 
@@ -77,5 +87,5 @@ def render(explanation: Explanation, format_name: str) -> str:
 def export(explanation: Explanation, format_name: str) -> bytes:
     """The content of a file in any of `render`'s formats, or PNG or PDF."""
     if format_name in _PICTURES:
-        return draw(tree_dot(explanation, bgcolor="white", **_PICTURES[format_name]), format_name)
+        return draw(_picture(explanation, **_PICTURES[format_name]), format_name)
     return f"{render(explanation, format_name)}\n".encode()

@@ -1,5 +1,6 @@
 """The tree as Graphviz source and as SVG."""
 
+import re
 import textwrap
 from functools import lru_cache
 
@@ -11,7 +12,9 @@ from workbench.proofs.step import ROOT
 from workbench.reasoning.explanation import Explanation
 from workbench.reasoning.trace import TracedStep, verdict_of
 
-LINE_WIDTH = 30
+LINE_WIDTHS = (30, 21, 15)  # characters; a broad tree gets narrower boxes
+_FRAME = (600, 455)  # the page's canvas on a small laptop, in pixels
+_READABLE_SCALE = 0.85
 _STYLES = {
     "used fact": {"style": "filled", "fillcolor": "#e7f3ff"},
     "intermediate": {"style": "filled,rounded", "fillcolor": "#f3eeff", "penwidth": "1.5"},
@@ -23,7 +26,7 @@ _STALE = _UNPROVED | {"fillcolor": "#eceef1", "color": "#6b7280", "fontcolor": "
 _FAILING_EDGES = {"doubtful": "#b36b00", "unsupported": "#e03131"}
 
 
-def tree_dot(explanation: Explanation, **graph_attributes: str) -> str:
+def tree_dot(explanation: Explanation, line_width: int = LINE_WIDTHS[0], /, **graph_attributes: str) -> str:
     layout = {"rankdir": "BT", "bgcolor": "transparent", "nodesep": "0.2", "ranksep": "0.35", "pad": "0.1"}
     graph = graphviz.Digraph(
         graph_attr=layout | graph_attributes,
@@ -32,7 +35,10 @@ def tree_dot(explanation: Explanation, **graph_attributes: str) -> str:
     )
     nodes = list(dict.fromkeys([*explanation.leaves, *explanation.goals, ROOT, *explanation.step_of]))
     for node in nodes:
-        lines = textwrap.wrap(explanation.sentences[node], LINE_WIDTH * (1 + (node == ROOT)), break_on_hyphens=False)
+        text, longest = explanation.sentences[node], LINE_WIDTHS[0]
+        # However narrow the box, a word is broken only if the widest would break it.
+        width = 2 * longest if node == ROOT else min(longest, max([line_width, *map(len, text.split())]))
+        lines = textwrap.wrap(text, width, break_on_hyphens=False)
         graph.node(node, label_of([caption(explanation, node), *lines]), id=f"node-{node}", **_look(explanation, node))
     for step in explanation.steps:
         for premise in step.premises:
@@ -45,7 +51,18 @@ def tree_dot(explanation: Explanation, **graph_attributes: str) -> str:
 
 
 def tree_svg(explanation: Explanation) -> str:
-    return _laid_out(tree_dot(explanation))
+    """For the page: with the widest boxes that can be read when the whole tree is in view."""
+    layouts = []
+    for width in LINE_WIDTHS:
+        layouts.append(_laid_out(tree_dot(explanation, width)))
+        if _fitted_scale(layouts[-1]) >= _READABLE_SCALE:
+            break
+    return max(layouts, key=_fitted_scale)
+
+
+def _fitted_scale(svg: str) -> float:
+    size = re.findall(r'"([0-9]+)pt"', svg.partition(">")[0])
+    return min(frame / int(side) for frame, side in zip(_FRAME, size, strict=True))
 
 
 @lru_cache(maxsize=64)
