@@ -1,12 +1,15 @@
 """Single moves, on the real weights."""
 
 import json
+import re
 
 import pytest
 
 from workbench import Session, WorkbenchError
 from workbench.evaluation.changes import changes
+from workbench.figures.drawing import inline_svg
 from workbench.figures.formats import export, render
+from workbench.figures.tree import tree_dot, tree_svg
 from workbench.proofs.step import ROOT
 from workbench.reasoning import automatic, edits, manual, pasted, planner
 from workbench.reasoning.trace import Steering
@@ -110,7 +113,8 @@ def test_an_own_case_is_retrieved_for_its_owner_alone(built):
         (manual.conclude, (["sent1", "sent2"], "int2"), "not an open goal"),
         (manual.draft, ([ROOT, "sent1"],), "can't be a premise"),
         (manual.draft, (["sent1", "sent1"],), "different premises"),
-        (pasted.paste, ("int2 & sent1 -> int1: a; int1 & sent2 -> int2: b;",), "no fact or step called 'int2'"),
+        (pasted.paste, ("int2 & sent1 -> int1: a; int1 & sent2 -> int2: b;",), "cycle"),
+        (pasted.paste, ("int2 & sent1 -> hypothesis;",), "no fact or step called 'int2'"),
         (pasted.paste, ("sent1 and sent2 give the hypothesis",), "A step looks like"),
     ],
 )
@@ -124,6 +128,32 @@ def test_an_impossible_move_is_explained_and_changes_nothing(built, move, argume
 @pytest.mark.parametrize("format_name", ["json", "jsonl", "proof"])
 def test_an_exported_tree_can_be_pasted_back(built, empty, format_name):
     assert empty.do(pasted.paste, export(built.tree, format_name).decode()).proof == PROOF
+
+
+@pytest.mark.parametrize(
+    "text", [PROOF.replace("; ", "\n"), PROOF.replace("; ", "\r\n"), ";".join(reversed(PROOF.split(";")))]
+)
+def test_a_proof_may_have_a_step_a_line_or_start_from_the_top(empty, text):
+    assert empty.do(pasted.paste, text).proof == PROOF
+
+
+def test_a_step_whose_premise_has_changed_is_not_taught(built):
+    built.do(edits.edit_fact, "sent1", "A robin is a bird.")
+    with pytest.raises(WorkbenchError, match="Regenerate"):
+        built.do(edits.teach, "int1")
+
+
+@pytest.mark.parametrize("format_name", ["svg", "dot"])
+def test_a_picture_carries_its_verdict(built, format_name):
+    assert f"Verdict: {built.tree.verdict}" in render(built.tree, format_name)
+    assert "not a proof" in render(built.do(edits.delete_step, "int1"), format_name)
+
+
+def test_a_broad_tree_is_drawn_with_narrower_boxes(reasoner):
+    facts = [f"Fact number {number} is long enough to fill a line or two." for number in range(4)]
+    tree = pasted.paste(reasoner.start("It is so.", facts), PROOF)
+    fitted, plain = (int(re.search(r"\d+", svg)[0]) for svg in (tree_svg(tree), inline_svg(tree_dot(tree))))
+    assert fitted < 0.85 * plain
 
 
 def test_pictures_and_json_are_what_they_say(built):

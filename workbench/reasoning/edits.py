@@ -112,6 +112,8 @@ def supply_goal(tree: Explanation, goal: str, node: str) -> Explanation:
 def teach(tree: Explanation, node: str) -> Explanation:
     """Save a step as one of the user's own cases, in place of any with the same premises."""
     step = step_named(tree, node)
+    if step.basis != tree.basis_of(step):
+        raise WorkbenchError("This step's sentences have changed since it was judged. Regenerate, then save it.")
     case = Case(tree.premises_of(step), step.conclusion, OWN_CASES, step.pattern)
     others = [other for other in tree.own_cases if set(other.premises) != set(case.premises)]
     return with_own_cases(tree, [*others, case])

@@ -1,6 +1,7 @@
 """Trees that come from elsewhere, in the proof notation."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,11 +9,14 @@ from workbench.data.limits import check_fact_ids, check_facts, check_sentence
 from workbench.errors import WorkbenchError
 from workbench.proofs.notation import PROOF_PREFIX, parse_context, parse_steps
 from workbench.proofs.step import ROOT
+from workbench.proofs.tree import premises_first
 from workbench.reasoning.explanation import MAX_STEPS, Explanation
 from workbench.reasoning.trace import TracedStep
 from workbench.reasoning.writer import traced, verified
 
 MAX_PROOF_CHARACTERS = 500_000
+# A line that starts like a step is one, even if the line before it lacks its semicolon.
+_BETWEEN_STEPS = re.compile(r";|(?<!&)\n(?=[ \t]*(?:sent|int)\d+[\w &]{0,1000}->)")
 
 
 def paste(tree: Explanation, text: str) -> Explanation:
@@ -39,11 +43,12 @@ def problem_like(tree: Explanation, hypothesis: str, facts: Mapping[str, str]) -
 def with_proof(tree: Explanation, proof: str, own: bool) -> tuple[Explanation, list[str]]:
     """The tree with every well-formed step of `proof`, judged, and what is wrong with each of the others."""
     check_sentence(tree.hypothesis, "The hypothesis")
-    segments = [" ".join(part.split()) for part in proof.strip().removeprefix(PROOF_PREFIX.strip()).split(";")]
+    parts = _BETWEEN_STEPS.split(proof.strip().removeprefix(PROOF_PREFIX.strip()))
+    segments = [" ".join(part.split()) for part in parts]
     if len(segments := list(filter(None, segments))) > MAX_STEPS:
         raise WorkbenchError(f"A tree can have at most {MAX_STEPS} steps.")
     start, steps, faults = replace(tree, steps=(), goals={}, beam=()), list[TracedStep](), []
-    for turn, segment in enumerate(segments, 1):
+    for turn, segment in enumerate(_in_order(segments, tree.hypothesis) if own else segments, 1):
         try:
             step = replace(_step(segment, tree.hypothesis), turn=turn, own=own)
             replace(start, steps=(*steps, step))
@@ -52,6 +57,16 @@ def with_proof(tree: Explanation, proof: str, own: bool) -> tuple[Explanation, l
             faults.append(f"Can't read `{segment[:60]}`. {error}")
     tree = start.with_steps(steps)
     return verified(tree.with_steps(traced(tree, steps))) if steps else tree, faults
+
+
+def _in_order(segments: list[str], hypothesis: str) -> list[str]:
+    """People write proofs from the top down too. Those with a malformed or repeated step stay as they are."""
+    try:
+        steps = [_step(segment, hypothesis) for segment in segments]
+    except WorkbenchError:
+        return segments
+    ordered = premises_first(steps)
+    return [segments[steps.index(step)] for step in ordered] if len(ordered) == len(steps) else segments
 
 
 def _step(segment: str, hypothesis: str) -> TracedStep:
