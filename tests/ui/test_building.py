@@ -1,11 +1,16 @@
-"""Building, steering and editing a tree in a real Chromium, on the real weights."""
+"""Building, steering and editing a tree in a real Chromium, on the real weights.
+
+No test depends on what the generator writes or on how the verifier judges it, as retraining changes both.
+"""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
 HYPOTHESIS = "A wren builds nests."
 FACTS = ["A wren is a kind of bird.", "Birds lay eggs.", "Animals that lay eggs build nests.", "Fish swim."]
+PROOF = "sent1 & sent2 -> int1: A wren lays eggs.; int1 & sent3 -> hypothesis;"
 
 
 def test_a_tree_is_built_by_hand(page, user):
@@ -14,7 +19,7 @@ def test_a_tree_is_built_by_hand(page, user):
     expect(page.locator("#suggestions .case").first).to_contain_text("Birds lay eggs.")
     user.press("Pick Fact 1")
     user.press("Pick Fact 2")
-    expect(page.locator("#candidates .row").nth(1)).to_contain_text("validity")
+    expect(page.locator("#candidates .row").first).to_contain_text("validity")
     expect(page.locator("#step pre")).to_contain_text(f"{FACTS[0]} [AND] {FACTS[1]}")
     user.type("Or type your own conclusion", "A wren will lay eggs.")
     expect(user.node("int1")).to_contain_text("A wren will lay eggs.")
@@ -23,11 +28,11 @@ def test_a_tree_is_built_by_hand(page, user):
     user.node("int1").click(modifiers=["Shift"])
     user.press("Pick Fact 3")
     user.press("Conclude")
-    expect(user.status).to_contain_text("Supported")
+    expect(user.status).to_contain_text("Weakest step")
     user.press("Undo")
     expect(user.node("hypothesis")).to_contain_text("open")
     user.press("Redo")
-    expect(user.status).to_contain_text("Supported")
+    expect(user.status).to_contain_text("Weakest step")
 
 
 def test_the_keyboard_alone_builds_locks_and_replays(page, user):
@@ -48,6 +53,25 @@ def test_the_keyboard_alone_builds_locks_and_replays(page, user):
     expect(user.status).to_contain_text("Weakest step")
 
 
+def test_the_keyboard_walks_down_the_tree_and_keeps_its_place(page, user):
+    user.enter(HYPOTHESIS, FACTS)
+    user.open_tab("Save and export")
+    user.type("Proof", PROOF)
+    user.select("hypothesis")
+    heights = []
+    for _ in range(4):
+        user.keys("j")
+        box = page.locator("#tree .node:focus").bounding_box()
+        heights.append(box["y"] + box["height"] / 2)
+    assert max(heights[:2]) < min(heights[2:])
+    user.select("int1")
+    user.keys("l")
+    expect(user.node("int1")).to_contain_text("locked")
+    expect(user.node("int1")).to_be_focused()
+    user.keys("l", "e", "!", "Enter")
+    expect(user.node("int1")).to_contain_text("A wren lays eggs.!")
+
+
 def test_an_edit_goes_stale_and_regenerates(page, user):
     user.explain(HYPOTHESIS, FACTS)
     user.type("Fact 2", "Birds lay bricks.")
@@ -55,7 +79,7 @@ def test_an_edit_goes_stale_and_regenerates(page, user):
     expect(user.node("int1")).to_contain_text("stale")
     user.press("Regenerate")
     expect(user.status).to_contain_text("Weakest step")
-    user.press("2 changes")
+    user.press(re.compile(r"\d changes"))
     expect(page.locator("#changes ins").first).to_have_text("bricks.")
     expect(page.locator("#changes del").first).to_have_text("eggs.")
 
@@ -77,8 +101,8 @@ def test_working_backwards_leaves_an_open_goal_until_a_fact_supplies_it(page, us
     expect(user.status).to_contain_text("Still to prove: Goal 1")
     expect(page.locator(".fact")).to_have_count(2)
     user.press("Find a fact that says this")
-    user.press("Use", "#closest")
-    expect(user.status).to_contain_text("Supported")
+    page.locator("#closest .row", has_text="Fact 2").get_by_role("button").click()
+    expect(user.status).to_contain_text("Weakest step")
     expect(user.node("sent2")).to_have_count(1)
 
 
@@ -131,9 +155,11 @@ def test_facts_come_from_a_corpus_and_from_a_file(page, user, tmp_path):
 def test_a_proof_is_pasted_and_exported_and_a_bad_one_changes_nothing(page, user):
     user.enter(HYPOTHESIS, FACTS)
     user.open_tab("Save and export")
-    proof = "sent1 & sent2 -> int1: A wren lays eggs.; int1 & sent3 -> hypothesis;"
-    user.type("Proof", proof)
+    user.type("Proof", PROOF)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
     user.type("Proof", "sent1 & sent9 -> hypothesis;")
-    expect(user.status).to_contain_text("There is no fact or step called 'sent9'")
-    assert user.download("EntailmentBank proof").read_text().strip() == proof
+    for place in (user.status, page.locator("#echo")):
+        expect(place).to_contain_text("There is no fact or step called 'sent9'")
+    expect(page.locator("#echo")).to_be_in_viewport()
+    assert user.download("EntailmentBank proof").read_text().strip() == PROOF
     assert user.download("PNG").read_bytes().startswith(b"\x89PNG")

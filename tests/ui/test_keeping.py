@@ -1,5 +1,6 @@
 """Nothing is lost or crossed: reloads, restarts, two tabs, full storage and several visitors."""
 
+import json
 import os
 import socket
 import subprocess
@@ -34,6 +35,53 @@ def test_work_survives_a_reload_and_another_example(page, user):
     user.press("My work")
     user.press("Open", "#stored-work")
     expect(user.node("hypothesis")).to_contain_text("locked")
+
+
+def stored_titles(page):
+    records = page.evaluate("Object.entries(localStorage).filter(([key]) => key.includes(':workspace:'))")
+    return sorted(json.loads(record)["title"] for _, record in records)
+
+
+def test_undo_returns_to_another_problem_without_writing_over_this_one(page, user):
+    for hypothesis in ("First.", "Second."):
+        user.press("New")
+        user.type("Hypothesis", hypothesis)
+    user.press("My work")
+    user.press("Open", "#stored-work")
+    user.type("Hypothesis", "First, edited.")
+    for button, shown, stored in [
+        ("Undo", "First.", "First."),
+        ("Undo", "Second.", "First."),
+        ("Redo", "First.", "First."),
+        ("Redo", "First, edited.", "First, edited."),
+    ]:
+        user.press(button)
+        expect(user.node("hypothesis")).to_contain_text(shown)
+        assert stored_titles(page) == [stored, "Second."]
+    expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_own_cases_follow_the_user_across_tabs_and_a_removed_one_stays_removed(page, user, visit):
+    other_page = page.context.new_page()
+    other_page.goto(page.url)
+    other = visit(other_page)
+    other.press("New")
+    other.type("Hypothesis", "Another problem.")
+    user.explain(HYPOTHESIS, FACTS)
+    user.press("Save as my case")
+
+    other.open_tab("Save and export")
+    other.press("Undo")
+    expect(other_page.locator("#files .concludes")).to_contain_text(HYPOTHESIS)
+    other.press("Remove")
+    other.press("My work")
+    other.press("Open", "#stored-work")
+    expect(other.node("hypothesis")).to_contain_text(HYPOTHESIS)
+    expect(other_page.locator("#files .concludes")).to_have_count(0)
+    page.reload()
+    user.wait()
+    user.open_tab("Save and export")
+    expect(page.locator("#files")).to_contain_text("none yet")
 
 
 @contextmanager
@@ -105,6 +153,21 @@ def test_a_failed_save_is_shown_and_the_file_still_holds_everything(page, user, 
     expect(page.get_by_text("This is not a workspace")).to_be_visible()
     user.upload("Open a workspace file", saved)
     expect(user.node("hypothesis")).to_contain_text(HYPOTHESIS)
+
+
+def test_leaving_a_problem_that_was_not_saved_is_pointed_out(page, user):
+    page.evaluate("""() => {
+        const store = Storage.prototype.setItem;
+        Storage.prototype.setItem = function (key, value) {
+            if (value.includes("Too large")) throw new DOMException("", "QuotaExceededError");
+            store.call(this, key, value);
+        };
+    }""")
+    user.type("Hypothesis", "Too large to store.")
+    user.press("New")
+    expect(page.locator("#trouble")).to_contain_text("was not saved")
+    user.press("Undo")
+    expect(user.node("hypothesis")).to_contain_text("Too large to store.")
 
 
 def test_a_stored_workspace_that_cannot_be_read_is_left_alone(page, user):

@@ -1,9 +1,11 @@
 """A workspace with a history."""
 
+import secrets
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.data.files import read_text
 from workbench.errors import WorkbenchError
@@ -14,11 +16,17 @@ MAX_UNDO = 2000
 Move = Callable[..., Explanation | Iterator[Explanation]]
 
 
+class _State(NamedTuple):
+    workspace: Workspace
+    problem: str
+
+
 class Session:
     def __init__(self, start: Explanation | Workspace) -> None:
         self.workspace = start if isinstance(start, Workspace) else Workspace(start)
-        self.past: deque[Workspace] = deque(maxlen=MAX_UNDO)
-        self.future: list[Workspace] = []
+        self.problem = secrets.token_hex(8)  # tells apart the problems that one history passes through
+        self.past: deque[_State] = deque(maxlen=MAX_UNDO)
+        self.future: list[_State] = []
 
     @property
     def tree(self) -> Explanation:
@@ -33,22 +41,33 @@ class Session:
 
     def commit(self, workspace: Workspace) -> None:
         if workspace != self.workspace:
-            self.past.append(self.workspace)
-            self.future.clear()
-            self.workspace = workspace
+            self._advance(workspace, self.problem)
+
+    def turn_to(self, workspace: Workspace) -> None:
+        """Go on to another problem. Undo returns to this one."""
+        self._advance(workspace, secrets.token_hex(8))
+
+    def amend(self, change: Callable[[Explanation], Explanation]) -> None:
+        """Make a change throughout the history, so that undo does not take it back."""
+
+        def amended(state: _State) -> _State:
+            return state._replace(workspace=replace(state.workspace, tree=change(state.workspace.tree)))
+
+        now, past, future = amended(self._now), list(map(amended, self.past)), list(map(amended, self.future))
+        self.workspace, self.past, self.future = now.workspace, deque(past, maxlen=MAX_UNDO), future
 
     def undo(self) -> Explanation:
         if not self.past:
             raise WorkbenchError("There is nothing to undo.")
-        self.future.append(self.workspace)
-        self.workspace = self.past.pop()
+        self.future.append(self._now)
+        self.workspace, self.problem = self.past.pop()
         return self.tree
 
     def redo(self) -> Explanation:
         if not self.future:
             raise WorkbenchError("There is nothing to redo.")
-        self.past.append(self.workspace)
-        self.workspace = self.future.pop()
+        self.past.append(self._now)
+        self.workspace, self.problem = self.future.pop()
         return self.tree
 
     def save(self, path: str | Path) -> None:
@@ -59,3 +78,12 @@ class Session:
     @classmethod
     def open(cls, path: str | Path) -> "Session":
         return cls(Workspace.from_json(read_text(Path(path))))
+
+    @property
+    def _now(self) -> _State:
+        return _State(self.workspace, self.problem)
+
+    def _advance(self, workspace: Workspace, problem: str) -> None:
+        self.past.append(self._now)
+        self.future.clear()
+        self.workspace, self.problem = workspace, problem

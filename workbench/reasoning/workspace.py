@@ -1,11 +1,12 @@
 """Everything that a user has made of one problem, and its versioned JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
+from workbench.cases.case import Case
 from workbench.data.limits import MAX_QUESTION_CHARACTERS, check_facts, check_sentence
 from workbench.errors import WorkbenchError
 from workbench.proofs.step import PATTERNS, ROOT
@@ -16,6 +17,7 @@ VERSION: Final = 1
 MAX_WORKSPACE_CHARACTERS = 16 * 2**20
 MAX_NOTES_CHARACTERS = 20_000
 _LONGEST_CONCLUSION = 10_000  # a generator may write more than a user may type
+_CASES = TypeAdapter(tuple[Case, ...])
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,16 @@ class Workspace:
         return workspace
 
 
+def cases_from_json(text: str) -> tuple[Case, ...]:
+    """Own cases by themselves, in the form that a workspace holds them in."""
+    try:
+        cases = _CASES.validate_json(text)
+    except ValidationError as error:
+        raise WorkbenchError("Your stored cases are damaged.") from error
+    _check_own_cases(cases)
+    return cases
+
+
 class _Header(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -97,8 +109,7 @@ def _check(tree: Explanation) -> None:
     for text in _written(tree):
         check_sentence(text, "A sentence of the workspace", _LONGEST_CONCLUSION)
     edits.with_own_cases(tree, tree.own_cases)
-    if any(case.pattern not in PATTERNS or not case.premises for case in tree.own_cases):
-        raise WorkbenchError("One of the workspace's own cases lacks a pattern or premises.")
+    _check_own_cases(tree.own_cases)
     if ROOT in tree.step_of and tree.step_of[ROOT].conclusion != tree.hypothesis:
         raise WorkbenchError("The workspace's last step does not conclude its hypothesis.")
     for step in tree.steps:
@@ -112,8 +123,16 @@ def _check(tree: Explanation) -> None:
             raise WorkbenchError("One of the workspace's other trees is damaged.")
 
 
+def _check_own_cases(cases: Iterable[Case]) -> None:
+    for case in cases:
+        if case.pattern not in PATTERNS or not case.premises:
+            raise WorkbenchError("One of the workspace's own cases lacks a pattern or premises.")
+        for text in case.sentences:
+            check_sentence(text, "A sentence of an own case", _LONGEST_CONCLUSION)
+
+
 def _written(tree: Explanation) -> Iterator[str]:
     yield from tree.goals.values()
     yield from (step.conclusion for step in tree.steps)
-    for case in (*tree.own_cases, *(case for step in tree.steps for case in step.steering.pinned)):
+    for case in (case for step in tree.steps for case in step.steering.pinned):
         yield from case.sentences

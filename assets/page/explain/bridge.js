@@ -11,6 +11,7 @@ let unsaved = false;
 let lost = false;
 
 function ask(request, afterwards = {}) {
+  part("echo").hidden = true;
   waiting.push({ request, ...afterwards });
   sendNext();
 }
@@ -22,21 +23,31 @@ function sendNext() {
 
 function send(job, extra = {}) {
   underWay = { ...job, number: ++count };
-  const request = { ...job.request, ...extra, number: count, revision: held.revision };
+  const request = { ...job.request, ...extra, number: count, revision: held.revision, cases: ownCases() };
   trigger(SEARCHES.has(request.act) ? "submit" : "click", request);
 }
 
 function report(trouble) {
   part("trouble").hidden = !trouble;
   part("trouble").textContent = trouble;
+  echo(trouble, part("trouble"), "problem");
 }
 
-function keep(reply) {
+// A message whose place is scrolled out of sight is repeated at the top of the window, until the next action.
+function echo(message, place, tone) {
+  const { top, bottom } = place.getBoundingClientRect();
+  if (!message || (top > -40 && bottom < innerHeight)) return;
+  Object.assign(part("echo"), { textContent: message, className: `banner ${tone}`, hidden: false });
+}
+
+function keep(reply, stored) {
+  const leftUnsaved = unsaved && reply.problem !== problem;
   try {
-    const forked = save(reply);
+    const forked = save(reply, stored);
     unsaved = false;
     part("saved").textContent = "✓ Saved";
-    report(forked ? "Another tab changed this problem too. Both versions are kept under My work." : "");
+    if (leftUnsaved) report("The problem that you just left was not saved. Undo returns to it.");
+    else report(forked ? "Another tab changed this problem too. Both versions are kept under My work." : "");
   } catch {
     unsaved = true;
     part("saved").textContent = "Not saved";
@@ -53,6 +64,7 @@ function download({ name, base64 }) {
 
 function receive(reply) {
   if (reply.number !== underWay?.number) return;
+  if (reply.started) problem = reply.started;
   if (reply.resend) return send(underWay, held.workspace ? { workspace: held.workspace } : { restart: true });
   document.dispatchEvent(new CustomEvent("workbench:marked", { detail: reply }));
   if (!reply.done) return;
@@ -60,15 +72,15 @@ function receive(reply) {
   underWay = null;
   shown = reply;
   held = { revision: reply.revision, workspace: reply.workspace ?? held.workspace };
-  if (reply.unreadable) [record, held.workspace] = [{ key: null, raw: null }, null];
-  if (job.stored && !reply.failed) adopt(job.stored);
-  if (reply.workspace) keep(job.stored ? { ...reply, opened: false } : reply);
+  if (reply.unreadable) [record, held.workspace] = [NO_RECORD, null];
+  echo(reply.error || reply.note, tab.querySelector("#status"), reply.error ? "problem" : "stopped");
+  if (reply.workspace) keep(reply, reply.error ? null : job.stored);
   else if (lost) report("");
   lost = false;
   if (reply.download) download(reply.download);
   // What was queued behind a refused edit would act on text that the user meant to change.
-  if (reply.failed) waiting.length = 0;
-  if (job.field) setTimeout(() => settle(job, reply.failed));
+  if (reply.error) waiting.length = 0;
+  if (job.field) setTimeout(() => settle(job, Boolean(reply.error)));
   sendNext();
   if (!underWay) trigger("expand");
 }
@@ -151,6 +163,8 @@ setInterval(async () => {
   }
   lingering = job;
 }, 1000);
+
+part("echo").addEventListener("click", ({ target }) => (target.hidden = true));
 
 part("stored-work").addEventListener("toggle", () =>
   listRecords(part("stored-rows"), (stored) => {

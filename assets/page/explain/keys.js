@@ -4,6 +4,7 @@ function press(hotkey) {
   const control = controls.find((each) => each.dataset.hotkey === hotkey && !each.disabled && each.offsetParent);
   if (control?.tagName === "BUTTON") control.click();
   else control?.focus();
+  if (control?.tagName === "TEXTAREA") control.selectionStart = control.value.length;
   return Boolean(control);
 }
 

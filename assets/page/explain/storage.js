@@ -1,7 +1,12 @@
 // Workspaces in the browser's storage, one record a problem. A tab never writes over what it has not seen.
 const PREFIX = "workbench:workspace:";
 const OPEN_RECORD = "workbench:open";
-let record = { key: null, raw: null }; // as this tab last read or wrote it
+const OWN_CASES = "workbench:cases";
+const NO_RECORD = { key: null, raw: null };
+let record = NO_RECORD; // as this tab last read or wrote it
+let problem = null; // the server's name for the problem in that record
+const leftBehind = { keyOf: {}, records: {} }; // the other problems, which undo and redo can return to
+let cases = { seen: null, mine: null }; // the user's own, as JSON: as last found in storage, and as this tab has them
 
 function storedRecords() {
   const read = (key) => {
@@ -31,18 +36,46 @@ function lastRecord() {
   return records.length && (records.find(({ key }) => key === sessionStorage.getItem(OPEN_RECORD)) ?? records[0]);
 }
 
+function ownCases() {
+  try {
+    const stored = localStorage.getItem(OWN_CASES);
+    if (stored !== cases.seen) cases = { seen: stored, mine: stored };
+  } catch {
+    // storage is blocked, so this tab's cases are all that there are
+  }
+  return cases.mine;
+}
+
+// Changes to the record of another problem. Returns whether that problem has none yet.
+function turnTo(next, stored) {
+  // A problem that was only looked at has no place of its own: it gives way to the next one.
+  if (record.touched) {
+    leftBehind.keyOf[problem] = record.key;
+    leftBehind.records[record.key] = record;
+  }
+  const known = stored ?? leftBehind.records[leftBehind.keyOf[next]];
+  if (known) record = known;
+  else if (record.touched) record = NO_RECORD;
+  problem = next;
+  return !known;
+}
+
 // Returns whether another tab had changed the record, in which case this tab's work became a new one.
-function save({ workspace, title, opened, keep }) {
+function save(reply, stored) {
+  const workspace = JSON.parse(reply.workspace);
+  cases.mine = JSON.stringify(workspace.workspace.tree.own_cases);
+  const opened = reply.problem !== problem && turnTo(reply.problem, stored);
   const current = record.key && localStorage.getItem(record.key);
   const conflict = Boolean(current) && current !== record.raw && !opened;
-  // A problem that was only looked at gives way to the next one.
-  const reuse = current === record.raw && current && !(opened && record.touched);
+  const reuse = current && current === record.raw;
   const key = reuse ? record.key : `${PREFIX}${Date.now().toString(36)}${Math.random().toString(36).slice(2, 8)}`;
-  const touched = Boolean(keep || !opened);
-  const raw = JSON.stringify({ title, savedAt: Date.now(), touched, workspace: JSON.parse(workspace) });
-  if (!reuse) record = { key: null, raw: null };
+  const about = { title: reply.title, savedAt: Date.now(), touched: Boolean(reply.keep || !opened) };
+  const raw = JSON.stringify({ ...about, workspace });
+  if (!reuse) record = NO_RECORD;
   localStorage.setItem(key, raw);
-  adopt({ key, raw, touched });
+  adopt({ key, raw, ...about });
+  if (cases.mine !== cases.seen) localStorage.setItem(OWN_CASES, cases.mine);
+  cases.seen = cases.mine;
   return conflict;
 }
 

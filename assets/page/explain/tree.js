@@ -3,6 +3,7 @@
 const DRAG_PIXELS = 4;
 const LARGEST_FITTED_SCALE = 1.15;
 let drag = null;
+let hasKeyboard = false; // whether a box was the last thing focused
 let marked = { selected: "", picked: [] };
 
 const svg = () => element.querySelector("svg");
@@ -44,6 +45,17 @@ function prepare() {
   }
   fit();
   highlight();
+  // Redrawing replaces the boxes, which would send the keyboard back to the top of the page.
+  if (hasKeyboard && (document.activeElement === document.body || document.activeElement.matches(".node"))) {
+    (element.querySelector(`#node-${marked.selected}`) ?? element.querySelector(".node")).focus({ preventScroll: true });
+  }
+}
+
+// Graphviz writes the boxes in an order of its own.
+function inReadingOrder() {
+  const middle = ({ y, height }) => Math.round((y + height / 2) / 10);
+  const placed = [...element.querySelectorAll(".node")].map((node) => ({ node, box: node.getBBox() }));
+  return placed.sort((a, b) => middle(a.box) - middle(b.box) || a.box.x - b.box.x).map(({ node }) => node);
 }
 
 // Once one premise is picked, a plain click picks another.
@@ -61,13 +73,15 @@ document.addEventListener("workbench:marked", ({ detail }) => {
 });
 
 document.addEventListener("workbench:move", ({ detail: direction }) => {
-  const nodes = [...element.querySelectorAll(".node")];
-  const focused = nodes.indexOf(document.activeElement);
-  const at = focused < 0 ? nodes.findIndex((node) => idOf(node) === marked.selected) : focused;
+  const nodes = inReadingOrder();
+  const from = nodes.includes(document.activeElement) ? idOf(document.activeElement) : marked.selected;
+  const at = nodes.findIndex((node) => idOf(node) === from);
   const next = nodes.at((at + direction) % nodes.length);
   next.focus({ preventScroll: true });
   if (!marked.picked.length) select(next);
 });
+
+document.addEventListener("focusin", ({ target }) => (hasKeyboard = target.matches("#tree .node")));
 
 element.addEventListener("click", (event) => {
   const action = event.target.dataset.zoom;

@@ -93,9 +93,8 @@ class Desk:
 
     def open(self, workspace: Workspace) -> None:
         """Turn to another problem. The browser then stores it beside the last one, not over it."""
-        self.session.commit(workspace)
+        self.session.turn_to(workspace)
         self.view = View()
-        self.reply["opened"] = True
 
     def grow(self, stages: Iterator[Explanation], number: int) -> Iterator[None]:
         """Show each stage of the search that is action `number`, and commit the last."""

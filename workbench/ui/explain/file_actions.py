@@ -2,11 +2,13 @@
 
 import base64
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import BaseModel
 
+from workbench.cases.case import Case
 from workbench.errors import WorkbenchError
 from workbench.evaluation.metrics import score_tree
 from workbench.figures import formats
@@ -36,15 +38,19 @@ def show(desk: Desk) -> None:
 
 @action
 def open_stored(desk: Desk, text: str) -> None:
-    desk.open(_keeping_own_cases(desk, Workspace.from_json(text)))
+    """The cases that it was stored with may since have been removed."""
+    desk.open(_with_cases(Workspace.from_json(text), desk.tree.own_cases))
 
 
 @action
 def take_upload(desk: Desk) -> None:
     upload, desk.inbox = desk.inbox, None
     if isinstance(upload, Workspace):
-        desk.open(_keeping_own_cases(desk, upload))
+        mine = desk.tree.own_cases
+        desk.open(_with_cases(upload, [*mine, *upload.tree.own_cases]))
         desk.reply["keep"] = True
+        if count := len(desk.tree.own_cases) - len(mine):
+            desk.reply["note"] = f"The file added {count} case{'s' * (count > 1)} to your own, under Save and export."
     elif upload:
         desk.do(edits.add_facts, upload)
     elif desk.uploaded_corpus:
@@ -101,9 +107,7 @@ def export_cases(desk: Desk) -> None:
     desk.reply["download"] = _file("cases.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows).encode())
 
 
-def _keeping_own_cases(desk: Desk, workspace: Workspace) -> Workspace:
-    """Own cases belong to the user, not to one problem."""
-    cases = [*workspace.tree.own_cases, *desk.tree.own_cases]
+def _with_cases(workspace: Workspace, cases: Iterable[Case]) -> Workspace:
     return replace(workspace, tree=edits.with_own_cases(workspace.tree, cases))
 
 
