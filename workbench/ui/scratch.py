@@ -1,4 +1,4 @@
-"""The folder of visitors' uploads and exports: private to this process, and bounded."""
+"""The folder of visitors' uploads: private to this process, and bounded."""
 
 import os
 import tempfile
