@@ -143,3 +143,8 @@ def test_a_bad_problem_is_named_by_its_row(tmp_path, line, cause):
     (tmp_path / "p.jsonl").write_text('{"id": "a", "hypothesis": "h", "context": "sent1: a"}\n' + line)
     with pytest.raises(WorkbenchError, match=cause):
         read_problems(tmp_path / "p.jsonl", task=2)
+
+
+def test_a_whole_book_on_one_line_is_refused_as_it_is_read():
+    with pytest.raises(WorkbenchError, match="A fact has 1,499,999 characters; the limit is 500"):
+        parse_facts("word " * 300_000)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from workbench.data.limits import MAX_ROWS, check_count
+from workbench.data.limits import MAX_ROWS, check_count, check_sentence
 
 _HEADING = re.compile(r"(?:(?:fact|sentence|text|premise)s?[\s_-]*){1,2}[:：]?", re.IGNORECASE)
 _LABEL = re.compile(r"(?:^|\s)sent\d+ ?:", re.IGNORECASE)
@@ -15,6 +15,7 @@ _MARK = re.compile(rf"^(?:{_BULLET}|{_NUMBER})")
 _COUNTER = re.compile(r"(\d{1,6})(?:[.)]\s+|[.)](?=[^\W\d])|:\s+|\t|\s[-–]\s(?!\d))")
 _RULE = re.compile(r"[-=_*]{3,}")
 _INVISIBLE = re.compile("[\N{BYTE ORDER MARK}\N{ZERO WIDTH SPACE}]")
+_TOO_LONG_TO_TIDY = 2**20  # characters: tidying a whole file on one line would take seconds
 
 
 def is_heading(text: str) -> bool:
@@ -30,6 +31,8 @@ def clean_facts(items: Iterable[str]) -> list[str]:
         # One line may hold a whole `sent1: ... sent2: ...` context.
         facts += _LABEL.split(line, MAX_ROWS + 2)[1:] if _LABEL.match(line) else [line]
         check_count(len(facts), MAX_ROWS, "rows")
+    if len(longest := max(facts, key=len, default="")) > _TOO_LONG_TO_TIDY:
+        check_sentence(longest, "A fact")
     tidy = (unicodedata.normalize("NFC", " ".join(fact.split())) for fact in facts)
     return [fact for fact in dict.fromkeys(tidy) if fact and not is_heading(fact) and not _RULE.fullmatch(fact)]
 
