@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
 
 import httpx
 import pytest
@@ -66,3 +67,13 @@ def test_a_model_that_cannot_be_loaded_stops_the_server_with_its_reason(port, tm
         launch(port=port, prevent_thread_lock=True, quiet=True)
     with pytest.raises(httpx.ConnectError):
         httpx.get(f"http://127.0.0.1:{port}", trust_env=False)
+
+
+def test_it_starts_uninstalled_as_on_a_space(monkeypatch):
+    def find(name, installed=metadata.distribution):
+        return installed("no-such-package" if name == "entailment-workbench" else name)
+
+    monkeypatch.setattr(metadata, "distribution", find)
+    starting = warm_up.WarmUp()
+    starting.run()
+    assert starting.opening().tree.finished

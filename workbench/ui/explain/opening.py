@@ -3,7 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
-from importlib.metadata import version
+from pathlib import Path
 
 from workbench.data import bank
 from workbench.errors import WorkbenchError
@@ -23,7 +23,9 @@ def opening_workspace() -> Workspace:
     tree = Explanation(problem.hypothesis, problem.facts)
     session = Session(Workspace(tree, question=problem.question, answer=problem.answer, example=key))
     owners = {name: value for name, value in os.environ.items() if name.startswith("WORKBENCH_")}
-    inputs = (session.workspace.to_json(), fingerprints(), bank.is_installed(), version("entailment-workbench"))
+    # The code itself, as a Space runs it uninstalled, with no version number.
+    code = [file.read_bytes() for file in sorted(Path(__file__).parents[2].rglob("*.py"))]
+    inputs = (session.workspace.to_json(), fingerprints(), bank.is_installed(), code)
     digest = hashlib.sha256(repr((inputs, sorted(owners.items()))).encode()).hexdigest()[:24]
     file = cache_dir() / "opening" / f"{digest}.json"
     with suppress(WorkbenchError):
