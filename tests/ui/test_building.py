@@ -118,6 +118,10 @@ def test_cases_are_steered_and_taught(page, user):
     page.get_by_label("Cases in the prompt").fill("1")
     user.keys("Enter")
     expect(kept).to_have_count(1)
+    page.locator("#retrieved-cases .case").last.scroll_into_view_if_needed()
+    user.select("hypothesis")
+    assert page.locator("#step .panel").evaluate("panel => panel.scrollTop") == 0
+    user.select("int1")
 
     user.type("Conclusion", "A corrected conclusion about nests.")
     user.press("Save as my case")

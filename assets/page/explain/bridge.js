@@ -11,7 +11,7 @@ let unsaved = false;
 let lost = false;
 
 function ask(request, afterwards = {}) {
-  part("echo").hidden = true;
+  dismiss();
   waiting.push({ request, ...afterwards });
   sendNext();
 }
@@ -70,6 +70,8 @@ function receive(reply) {
   if (!reply.done) return;
   const job = underWay;
   underWay = null;
+  // The panel is patched in place, so another step would open as far down as the last one was read.
+  if (`${reply.selected} ${reply.picked}` !== `${shown.selected} ${shown.picked}`) tab.querySelector("#step .panel").scrollTop = 0;
   shown = reply;
   held = { revision: reply.revision, workspace: reply.workspace ?? held.workspace };
   if (reply.unreadable) [record, held.workspace] = [NO_RECORD, null];
@@ -164,7 +166,9 @@ setInterval(async () => {
   lingering = job;
 }, 1000);
 
-part("echo").addEventListener("click", ({ target }) => (target.hidden = true));
+const dismiss = () => (part("echo").hidden = true);
+part("echo").addEventListener("click", dismiss);
+addEventListener("scroll", () => scrollY === 0 && dismiss());
 
 part("stored-work").addEventListener("toggle", () =>
   listRecords(part("stored-rows"), (stored) => {
