@@ -35,6 +35,24 @@ def test_a_sound_conclusion_beats_a_likelier_one_that(likelier):
     assert (written.text, written.alternatives) == ("Ana has 3 small pets.", (likelier,))
 
 
+@pytest.mark.parametrize(
+    ("checked", "doubts", "chosen", "asked"),
+    [(1, [9, 0, 0], 0, 0), (3, [0, 0, 0], 0, 1), (3, [9, 0, 0], 1, 2), (3, [9, 9, 0], 2, 3), (2, [1, 9, 0], 0, 2)],
+)
+def test_the_verifier_is_asked_only_while_another_conclusion_could_win(checked, doubts, chosen, asked):
+    texts = ["Ana has 3 small pets.", "Ana has 3 pets, small.", "Ana has small pets, 3."]
+    questions = []
+
+    def doubt(text):
+        questions.append(text)
+        return doubts[texts.index(text)]
+
+    request = Request(PREMISES, connection_prompt, HYPOTHESIS, doubt=doubt)
+    (written,) = write([request], ScriptedGenerator(*texts), 3, checked)
+    assert (written.text, questions) == (texts[chosen], texts[:asked])
+    assert {written.text, *written.alternatives} == set(texts)
+
+
 def test_a_sentence_about_something_else_loses_however_likely():
     generator = ScriptedGenerator()
     generator.beams = [Candidate("Metals conduct heat.", 0.0), Candidate("Ana has pets.", -3.0)]

@@ -125,3 +125,19 @@ def test_accuracy_on_the_starter_examples_has_not_collapsed(reasoner):
 def test_bad_settings_are_refused(arguments, cause):
     with pytest.raises(WorkbenchError, match=cause):
         Reasoner(**arguments)
+
+
+def test_a_tree_that_the_verifier_rejects_gives_way_to_another(example, monkeypatch):
+    from workbench.reasoning import models
+
+    def leaves_and_shape(**settings):
+        tree = Reasoner(conclusions_checked=1, **settings).prove(example.hypothesis, example.facts)
+        return [step.premises for step in tree.steps], sorted(tree.premises_of(tree.steps[-1]))
+
+    first, last_premises = leaves_and_shape(trees_checked=1)
+    monkeypatch.setattr(models.verifier(), "validity", lambda claims: [1.0] * len(claims))
+    assert leaves_and_shape()[0] == first
+    monkeypatch.setattr(
+        models.verifier(), "validity", lambda claims: [float(sorted(given) != last_premises) for given, _ in claims]
+    )
+    assert leaves_and_shape()[0] != first

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Protocol
@@ -41,7 +41,7 @@ def bank_cases() -> list[Case]:
     return list(cases.values())
 
 
-class StepEmbedder(Protocol):
+class StepEmbedder(Hashable, Protocol):
     fingerprint: str
 
     def embed(self, steps: Sequence[Sequence[str]]) -> Tensor: ...

@@ -12,13 +12,14 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "`hiscg` without the hierarchical encoder": ("hiscg", {"hierarchical": False}),
     "`hiscg` without abductive steps": ("hiscg", {"abductive_top_p": 0.0}),
     "`full` without steps of three premises": ("full", {"max_premises": 2}),
-    "`full` without the verifier's second look": ("full", {"trees_checked": 1}),
+    "`full` without reranking by the verifier": ("full", {"trees_checked": 1, "conclusions_checked": 1}),
 }
 
 
 def report() -> Iterator[str]:
     def cell(task: int, method: str, changes: dict[str, Any]) -> str:
-        return change(*(scores_of(on_dev(task, settings_for(method, **each))) for each in (changes, {})))
+        changed, usual = (scores_of(on_dev(task, settings_for(method, **each))) for each in (changes, {}))
+        return change(changed, usual)
 
     rows = ([name, *(cell(task, *variant) for task in TASKS)] for name, variant in VARIANTS.items())
     yield from table(["change in Overall", *(f"Task {task}" for task in TASKS)], rows)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 from workbench.evaluation.metrics import Scores
 from workbench.experiments.runs import change, figures, on_dev, scores_of
@@ -15,7 +14,8 @@ from workbench.training import encoder, generator
 from workbench.training.job import Job
 
 TASKS = (1, 2, 3)
-BATCHES = 60  # in each stage; a full training of each pair would take hours
+# Each model's trainer, and its batches in each stage. A full training of each pair would take hours.
+TRAINING = {"encoder": (encoder.train, 120), "generator": (generator.train, 30)}
 
 
 def report() -> Iterator[str]:
@@ -30,10 +30,9 @@ def report() -> Iterator[str]:
 
 
 def _train_and_score(synthetic: bool) -> list[list[Scores]]:
-    out: Path = cache_dir() / "experiments" / ("synthetic" if synthetic else "no-synthetic")
-    job = Job(out, epochs=1, synthetic=synthetic, batches=BATCHES)
-    for name, train in (("encoder", encoder.train), ("generator", generator.train)):
+    out = cache_dir() / "experiments" / ("synthetic" if synthetic else "no-synthetic")
+    for name, (train, batches) in TRAINING.items():
         if not (out / name / "config.json").exists():
-            train(job)
+            train(Job(out, epochs=1, synthetic=synthetic, batches=batches))
     os.environ["WORKBENCH_CHECKPOINTS"] = str(out)
     return [scores_of(on_dev(task, METHODS["hiscg"])) for task in TASKS]

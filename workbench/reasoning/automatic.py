@@ -1,5 +1,6 @@
-"""What the reasoner does by itself. Each function yields the tree as it grows; only the last is verified."""
+"""What the reasoner does by itself. Each function yields the tree as it grows, and last of all the result."""
 
+import math
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +11,13 @@ from workbench.proofs.step import ROOT, fresh_ids, is_fact
 from workbench.reasoning import edits, models, planner
 from workbench.reasoning.corpus import Corpus
 from workbench.reasoning.explanation import Explanation
-from workbench.reasoning.selection import Selector
-from workbench.reasoning.trace import SUPPORTED_FROM, TracedStep
+from workbench.reasoning.selection import Leaves, Selector
+from workbench.reasoning.trace import SUPPORTED_FROM, TracedStep, surprise
 from workbench.reasoning.writer import traced, verified, write_layers
 
-Growth = Generator[Explanation, None, Explanation]  # the stages, and then the last of them again
+Growth = Generator[Explanation, None, Explanation]  # yields the stages, and returns the result
+SHAPES_CHECKED = 2  # at most, for one set of leaves
+VALIDITY_WEIGHT = 0.6  # beside the controller's log-probabilities, tuned on dev
 
 
 def grown(stages: Iterator[Explanation]) -> Explanation:
@@ -49,10 +52,12 @@ def take_step(tree: Explanation) -> Iterator[Explanation]:
     """The first step of the way that `finish` would go."""
     if not tree.open_goals:
         raise WorkbenchError("Nothing is open: the tree already reaches the hypothesis. Delete a step to redo it.")
-    tree, planned = _plan(tree, tree.open_goals[0], Selector(tree.settings))
-    ready = [step for step in planned if {other.id for other in planned}.isdisjoint(step.premises)]
-    first = [replace(step, turn=planner.next_turn(tree)) for step in sorted(ready, key=lambda step: step.turn)[:1]]
-    yield verified(tree.with_steps(traced(tree, first, planned) if first else (), beam=()))
+    closed = grown(_close_first_goal(tree))
+    new = {step.id: step for step in closed.steps if step.id not in tree.step_of}
+    if ready := [step for step in new.values() if new.keys().isdisjoint(step.premises)]:
+        first = replace(min(ready, key=lambda step: step.turn), turn=planner.next_turn(tree))
+        closed = tree.with_steps([first], fact_scores=closed.fact_scores, beam=())
+    yield verified(closed)
 
 
 def switch_to(tree: Explanation, rank: int) -> Iterator[Explanation]:
@@ -125,20 +130,41 @@ def _reopened(step: TracedStep) -> TracedStep:
 
 def _close_goals(tree: Explanation, goals: Sequence[str], selector: Selector) -> Growth:
     for goal in goals:
-        tree, planned = _plan(tree, goal, selector)
-        tree = yield from _write(tree, planned)
+        tree = yield from _close_goal(tree, goal, selector)
     # A fact that took a goal's place has changed the steps that needed it.
     return (yield from _bring_up_to_date(tree)) if goals else tree
 
 
-def _plan(tree: Explanation, goal: str, selector: Selector) -> tuple[Explanation, Sequence[TracedStep]]:
-    """The tree with its leaves chosen, and the steps to write. There are none if one node already says the goal."""
-    (leaves,), scores = planner.choose_leaves(tree, goal, selector)
-    if goal != ROOT and (node := _stand_in(tree, goal, leaves.nodes, scores)):
-        return edits.supply_goal(tree, goal, node), ()
-    beam = planner.outlines(tree, goal, leaves, selector)
-    tree = replace(tree, chosen=tuple(filter(is_fact, leaves.nodes)), beam=beam)
-    return replace(tree, fact_scores={**tree.fact_scores, **scores}) if goal == ROOT else tree, beam[0].steps
+def _close_first_goal(tree: Explanation) -> Iterator[Explanation]:
+    yield (yield from _close_goal(tree, tree.open_goals[0], Selector(tree.settings)))
+
+
+def _close_goal(tree: Explanation, goal: str, selector: Selector) -> Growth:
+    choices, scores = planner.choose_leaves(tree, goal, selector, tree.settings.trees_checked)
+    if goal == ROOT:
+        tree = replace(tree, fact_scores={**tree.fact_scores, **scores})
+    elif node := _stand_in(tree, goal, choices[0].nodes, scores):
+        yield (tree := edits.supply_goal(tree, goal, node))
+        return tree
+    return (yield from _best_written(tree, goal, choices, selector))
+
+
+def _best_written(tree: Explanation, goal: str, choices: Sequence[Leaves], selector: Selector) -> Growth:
+    """Write the likeliest tree, and show it grow. Then write any that its doubtful steps leave in the running."""
+    best, least_cost, left = tree, math.inf, tree.settings.trees_checked
+    for leaves in choices:
+        if not left or surprise(leaves.probability) >= least_cost:
+            break
+        beam = planner.outlines(tree, goal, leaves, selector)
+        for outline in beam[:SHAPES_CHECKED]:
+            cost = surprise(leaves.probability) + surprise(outline.probability)
+            if not left or cost >= least_cost:
+                break
+            stages = _write(replace(tree, chosen=tuple(filter(is_fact, leaves.nodes)), beam=beam), outline.steps)
+            written = verified((yield from stages) if best is tree else grown(stages))
+            cost += VALIDITY_WEIGHT * sum(surprise(written.step_of[step.id].validity or 0) for step in outline.steps)
+            best, least_cost, left = (written if cost < least_cost else best), min(cost, least_cost), left - 1
+    return best
 
 
 def _stand_in(tree: Explanation, goal: str, leaves: Sequence[str], scores: dict[str, float]) -> str | None:

@@ -1,5 +1,6 @@
 """Turning prompts into sentences, and choosing among the generator's candidates."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ class Request:
     hypothesis: str = ""
     elsewhere: tuple[str, ...] = ()  # the sentences that the result must go on to connect with
     invention_cost: float = INVENTS_A_WORD
+    doubt: Callable[[str], float] | None = None  # what the verifier holds against a text, from 0 up
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Written:
     alternatives: tuple[str, ...]
 
 
-def write(requests: Sequence[Request], generator: TextGenerator, candidates: int) -> list[Written]:
+def write(requests: Sequence[Request], generator: TextGenerator, candidates: int, checked: int = 1) -> list[Written]:
     stand_ins = [StandIns(request.sources, generator.can_spell) for request in requests]
     prompts = [
         _worded(request.make_prompt([names.hide(source) for source in request.sources]), generator)
@@ -48,9 +50,23 @@ def write(requests: Sequence[Request], generator: TextGenerator, candidates: int
             Candidate(match_spelling(names.reveal(beam.text), request.sources, context), beam.score) for beam in beams
         ]
         ranked = sorted(spelled, key=lambda candidate: -merit(candidate, request))
-        best, *others = dict.fromkeys(candidate.text for candidate in ranked)
+        first = _after_checking(ranked[:checked], request)
+        best, *others = dict.fromkeys(candidate.text for candidate in (first, *ranked))
         written.append(Written(prompt, best, tuple(others)))
     return written
+
+
+def _after_checking(ranked: Sequence[Candidate], request: Request) -> Candidate:
+    """Doubt only lowers a score, so a candidate that is already behind the best need not be checked."""
+    if request.doubt is None or len(ranked) == 1:
+        return ranked[0]
+    best, to_beat = ranked[0], -math.inf
+    for candidate in ranked:
+        if (score := merit(candidate, request)) <= to_beat:
+            break
+        if (score := score - request.doubt(candidate.text)) > to_beat:
+            best, to_beat = candidate, score
+    return best
 
 
 def _worded(prompt: str, generator: TextGenerator) -> str:

@@ -37,7 +37,11 @@ def suggest(tree: Explanation) -> list[Suggestion]:
         for premises, probability in _next_steps(leaves, selector, tree.settings.max_premises):
             closes = goal if len(premises) == len(leaves.nodes) else None
             totals[premises, closes] += leaves.probability * probability  # type: ignore[assignment]
-    return [Suggestion(premises, share, closes) for (premises, closes), share in totals.most_common(MOST_SUGGESTIONS)]
+    # The same premises may end one tree and begin another. Only the likelier use is listed.
+    listed: dict[tuple[str, ...], Suggestion] = {}
+    for (premises, closes), share in totals.most_common():
+        listed.setdefault(premises, Suggestion(premises, share, closes))
+    return list(listed.values())[:MOST_SUGGESTIONS]
 
 
 def choose_leaves(

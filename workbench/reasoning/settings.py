@@ -17,6 +17,8 @@ RANGES: dict[str, tuple[float, float]] = {
     "cases_retrieved": (1, 20),
     "cases_kept": (0, 10),
     "candidates": (1, 8),
+    "conclusions_checked": (1, 8),
+    "trees_checked": (1, 8),
 }
 # The values of each switch.
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -38,7 +40,9 @@ class Settings:
     max_premises: int = 3
     cases_retrieved: int = 10
     cases_kept: int = 3  # 0 gives the generator HiSCG's `connection:` prompt
-    candidates: int = 4  # conclusions written for each step, of which one is chosen
+    candidates: int = 8  # conclusions written for each step, of which one is chosen
+    conclusions_checked: int = 3  # at most this many of them go to the verifier, which weighs in on the choice
+    trees_checked: int = 3  # likewise, of whole trees
     case_retrieval: str = "protonet"  # the others ignore the pattern
     case_ranking: str = "entropy"  # which of the retrieved cases are kept
     case_order: str = "curriculum"  # from the lowest ranked to the highest
@@ -59,13 +63,14 @@ def check_setting(name: str, value: object) -> None:
         raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
 
 
+_WITHOUT_VERIFIER = Settings(max_premises=2, candidates=4, conclusions_checked=1, trees_checked=1)
 METHODS = {
     "full": Settings(),
-    "hiscg": Settings(
-        corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, max_premises=2, cases_kept=0
+    "hiscg": replace(
+        _WITHOUT_VERIFIER, corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, cases_kept=0
     ),
-    "cbd": Settings(
-        hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5, max_premises=2
+    "cbd": replace(
+        _WITHOUT_VERIFIER, hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5
     ),
 }
 

@@ -1,5 +1,6 @@
 """What really happened at each step. Every view draws from these values alone."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,10 @@ DOUBTFUL_FROM = 0.1
 
 def verdict_of(validity: float) -> str:
     return "supported" if validity >= SUPPORTED_FROM else "doubtful" if validity >= DOUBTFUL_FROM else "unsupported"
+
+
+def surprise(probability: float) -> float:
+    return -math.log(max(probability, 1e-6))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from workbench.reasoning import models
 from workbench.reasoning.casework import same_premises, with_cases
 from workbench.reasoning.conclusions import Request, Written, write
 from workbench.reasoning.explanation import Explanation
-from workbench.reasoning.trace import TracedStep
+from workbench.reasoning.trace import TracedStep, surprise
+
+DOUBT_WEIGHT = 0.2  # beside a conclusion's merit, tuned on dev
 
 
 def write_layers(tree: Explanation, planned: Sequence[TracedStep]) -> Iterator[Explanation]:
@@ -38,7 +40,10 @@ def traced(tree: Explanation, steps: Sequence[TracedStep], planned: Sequence[Tra
         for step, shares, embedding in zip(steps, probabilities, embeddings, strict=True)
     ]
     requests = {
-        step.id: _deduction(tree, step, tree.hypothesis, _leaves_outside(tree, step, planned))
+        step.id: replace(
+            _deduction(tree, step, tree.hypothesis, _leaves_outside(tree, step, planned)),
+            doubt=partial(_doubt, tree, step, planned),
+        )
         for step in steps
         if not step.conclusion
     }
@@ -107,6 +112,21 @@ def _leaves_outside(tree: Explanation, step: TracedStep, planned: Sequence[Trace
     return tuple(sorted(tree.facts[node] for node in leaves - below))
 
 
+def _doubt(tree: Explanation, step: TracedStep, planned: Sequence[TracedStep], text: str) -> float:
+    """Does `text` follow? And does it serve the steps that need it, where the rest of such a step is known?"""
+    texts = tree.sentences | {step.id: text}
+    needing = [above for above in (*planned, *tree.steps) if step.id in above.premises]
+    known = [above for above in needing if above.id in tree.open_goals or above.id == ROOT]
+    claims = [
+        ([texts[node] for node in each.premises], texts[each.id])
+        for each in (step, *known)
+        if texts.keys() >= set(each.premises)
+    ]
+    return sum(
+        DOUBT_WEIGHT * max(surprise(validity) - surprise(0.5), 0) for validity in models.verifier().validity(claims)
+    )
+
+
 def _deduction(tree: Explanation, step: TracedStep, hypothesis: str, elsewhere: tuple[str, ...]) -> Request:
     """Ask for a step's conclusion: with its cases if it has any, or else as HiSCG does."""
     cases = [found.case for found in step.cases]
@@ -115,4 +135,5 @@ def _deduction(tree: Explanation, step: TracedStep, hypothesis: str, elsewhere: 
 
 
 def _write(tree: Explanation, requests: Sequence[Request]) -> list[Written]:
-    return write(requests, models.generator(), tree.settings.candidates) if requests else []
+    settings = tree.settings
+    return write(requests, models.generator(), settings.candidates, settings.conclusions_checked) if requests else []

@@ -22,7 +22,7 @@ from workbench.proofs.problem import Problem
 from workbench.proofs.step import PATTERNS
 from workbench.proofs.words import STOP_WORDS, WORD, content_stems, words
 from workbench.training.job import Job
-from workbench.training.loop import add_adapter, fit, fit_first_stage, in_batches, save_adapter, save_config
+from workbench.training.loop import add_adapter, fit, fit_stage, in_batches, save_adapter, save_config
 from workbench.training.synthetic import synthetic_steps
 
 BACKBONE = Backbone("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
@@ -113,12 +113,12 @@ def train(job: Job) -> None:
         with job.accelerator.autocast():
             return model(sources.input_ids, attention_mask=sources.attention_mask, labels=labels, use_cache=False).loss
 
-    fit_first_stage(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
+    fit_stage(model, make_batches, loss_of, job=job, name="generator", epochs=7, learning_rate=1e-3)
     lessons.turn_to_everyday_text()
     fit(model, make_batches, loss_of, job=job, name="generator-everyday", epochs=3, learning_rate=5e-4)
     save_adapter(model, job.out / "generator")
     save_config(job.out / "generator", {"backbone": asdict(backbone), "seed": job.seed})
-    shutil.rmtree(job.first_stage("generator"))
+    shutil.rmtree(job.stage("generator"))
 
 
 def _lessons(problems: list[Problem], labels: dict[tuple[str, int], str]) -> list[Lesson]:

@@ -69,7 +69,7 @@ class Job:
     def other_trees(self) -> list[Problem]:
         return [*starter.training_problems(), *self.own_trees]
 
-    def first_stage(self, name: str) -> Path:
+    def stage(self, name: str) -> Path:
         return self.work / f"{name}-{self.tag}-epochs{self.epochs}"
 
     def find(self, name: str) -> Checkpoint:

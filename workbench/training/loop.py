@@ -63,11 +63,11 @@ def fit(
     state_file.unlink(missing_ok=True)
 
 
-def fit_first_stage(adapted: Any, *args: Any, job: Job, name: str, **schedule: Any) -> None:
+def fit_stage(adapted: Any, *args: Any, job: Job, name: str, **schedule: Any) -> None:
     """`fit` an adapter and keep the result, so that a run stopped in a later stage does not repeat this one."""
     from peft import set_peft_model_state_dict
 
-    folder = job.first_stage(name)
+    folder = job.stage(name)
     if not (folder / "config.json").exists():
         fit(adapted, *args, job=job, name=name, **schedule)
         save_adapter(adapted, folder)

@@ -19,7 +19,7 @@ from workbench.models.reference import load_model, load_tokenizer, most_tokens
 from workbench.models.verifier import as_pair, entailment_label, entailment_log_odds
 from workbench.proofs.problem import Problem
 from workbench.training.job import Job
-from workbench.training.loop import add_adapter, fit, fit_first_stage, in_batches, save_adapter, save_config
+from workbench.training.loop import add_adapter, fit, fit_stage, in_batches, save_adapter, save_config
 from workbench.training.verifier import comparisons
 from workbench.training.verifier.negatives import BREAKS, Example, examples_of, is_barely_changed, still_sound
 
@@ -111,7 +111,7 @@ def train(job: Job) -> None:
     def loss_of(batch: Sequence[Labelled]) -> Tensor:
         return binary_cross_entropy_with_logits(*log_odds(batch))
 
-    fit_first_stage(model, epoch, loss_of, job=job, name="verifier", epochs=3, learning_rate=1e-3)
+    fit_stage(model, epoch, loss_of, job=job, name="verifier", epochs=3, learning_rate=1e-3)
     second_stage = partial(epoch, share=REVISED_SHARE, added=harder)
     fit(model, second_stage, loss_of, job=job, name="verifier-harder", epochs=2, learning_rate=6e-4)
     rng, held_out = random.Random(job.seed), [source for source in first + harder if _is_held_out(source[0])]
@@ -120,7 +120,7 @@ def train(job: Job) -> None:
     calibration = platt_scaling(*(torch.cat(column) for column in zip(*judged, strict=True)))
     save_adapter(model, job.out / "verifier")
     save_config(job.out / "verifier", {"backbone": asdict(backbone), "seed": job.seed, "calibration": calibration})
-    shutil.rmtree(job.first_stage("verifier"))
+    shutil.rmtree(job.stage("verifier"))
 
 
 def platt_scaling(log_odds: Tensor, labels: Tensor) -> tuple[float, float]:
