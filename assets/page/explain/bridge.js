@@ -71,7 +71,7 @@ function receive(reply) {
   const job = underWay;
   underWay = null;
   // The panel is patched in place, so another step would open as far down as the last one was read.
-  if (`${reply.selected} ${reply.picked}` !== `${shown.selected} ${shown.picked}`) tab.querySelector("#step .panel").scrollTop = 0;
+  if (`${reply.selected} ${reply.picked}` !== `${shown.selected} ${shown.picked}`) tab.querySelector("#step .panel")?.scrollTo(0, 0);
   shown = reply;
   held = { revision: reply.revision, workspace: reply.workspace ?? held.workspace };
   if (reply.unreadable) [record, held.workspace] = [NO_RECORD, null];
