@@ -22,8 +22,8 @@ def imported(file):
 def test_everything_imported_is_a_dependency():
     modules = {module for file in (ROOT / "workbench").rglob("*.py") for module in imported(file)}
     declared, providers = {canonicalize_name(needed.name) for needed in DECLARED}, packages_distributions()
-    # `spaces` is imported only on a Space, which provides it.
-    outside = modules - sys.stdlib_module_names - {"workbench", "spaces"}
+    # `spaces` is imported only on a Space, which provides it, and `playwright` only where it is installed.
+    outside = modules - sys.stdlib_module_names - {"workbench", "spaces", "playwright"}
     assert {name for name in outside if not declared & set(map(canonicalize_name, providers.get(name, [])))} == set()
 
 
