@@ -78,6 +78,15 @@ def test_the_verifier_tells_entailment_from_contradiction():
     assert follows > 0.5 > contradicts
 
 
+def test_a_conclusion_about_something_else_is_never_supported():
+    premises = [
+        "The door of the washing machine is shut.",
+        "The washing machine's tap is open.",
+        "The washing machine starts if its door is shut and its tap is open, and won't start otherwise.",
+    ]
+    assert models.verifier().validity([(premises, "Biscuit is not allowed in the cafe.")])[0] <= 0.25
+
+
 def test_the_ensembles_give_the_mean_of_their_members(example):
     reading, controller = reading_of([example.hypothesis, *example.facts.values()]), models.controller(True)
     scores, sets, probabilities = controller.leaf_sets(reading, 0.0, 8)

@@ -6,7 +6,7 @@ from workbench import Reasoner
 @pytest.fixture
 def first_step(example):
     def prove(**settings):
-        return Reasoner(trees_checked=1, **settings).prove(example.hypothesis, example.facts).steps[0]
+        return Reasoner(**settings).prove(example.hypothesis, example.facts).steps[0]
 
     return prove
 

@@ -136,8 +136,8 @@ def test_a_tree_that_the_verifier_rejects_gives_way_to_another(example, monkeypa
 
     first, last_premises = leaves_and_shape(trees_checked=1)
     monkeypatch.setattr(models.verifier(), "validity", lambda claims: [1.0] * len(claims))
-    assert leaves_and_shape()[0] == first
+    assert leaves_and_shape(trees_checked=3)[0] == first
     monkeypatch.setattr(
         models.verifier(), "validity", lambda claims: [float(sorted(given) != last_premises) for given, _ in claims]
     )
-    assert leaves_and_shape()[0] != first
+    assert leaves_and_shape(trees_checked=3)[0] != first

@@ -123,12 +123,12 @@ def test_cases_are_steered_and_taught(page, user):
     assert page.locator("#step .panel").evaluate("panel => panel.scrollTop") == 0
     user.select("int1")
 
-    user.type("Conclusion", "A wren will lay eggs.")
+    user.type("Conclusion", "A corrected conclusion about nests.")
     user.press("Save as my case")
     user.explain(HYPOTHESIS, FACTS)
-    expect(user.node("int1")).to_contain_text("A wren will lay")
+    expect(user.node("int1")).to_contain_text("A corrected conclusion")
     user.open_tab("Save and export")
-    assert json.loads(user.download("Export my cases").read_text())["conclusion"].startswith("A wren will lay")
+    assert json.loads(user.download("Export my cases").read_text())["conclusion"].startswith("A corrected")
 
 
 def test_other_trees_and_which_facts_matter(page, user):

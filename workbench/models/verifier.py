@@ -11,9 +11,13 @@ from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.network import check_length
 from workbench.models.runtime import open_network
 from workbench.models.threads import in_parallel
+from workbench.proofs.words import content_stems
 
 Claim = tuple[Sequence[str], str]  # premises, and what is said to follow from them
 STEPS_REMEMBERED = 4096
+# A sound conclusion nearly always takes this share of its words from its premises, and the model has seen few steps
+# that don't. So their validity is scaled by it.
+UNGROUNDED = 0.25
 
 
 def as_pair(premises: Sequence[str], conclusion: str) -> tuple[str, str]:
@@ -53,4 +57,6 @@ class Verifier:
         tokens = self._network.tokenizer.encode(*pair)
         check_length(self._network.most_tokens, len(tokens), "verifier")
         logits = torch.from_numpy(self._network.read(tokens.ids, tokens.type_ids))
-        return (self._scale * entailment_log_odds(logits[None], self._entailment) + self._bias).sigmoid().item()
+        validity = (self._scale * entailment_log_odds(logits[None], self._entailment) + self._bias).sigmoid().item()
+        given, concluded = map(content_stems, pair)
+        return validity * UNGROUNDED if len(given & concluded) < UNGROUNDED * len(concluded) else validity

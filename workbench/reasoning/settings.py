@@ -40,9 +40,9 @@ class Settings:
     max_premises: int = 3
     cases_retrieved: int = 10
     cases_kept: int = 3  # 0 gives the generator HiSCG's `connection:` prompt
-    candidates: int = 8  # conclusions written for each step, of which one is chosen
+    candidates: int = 4  # conclusions written for each step, of which one is chosen
     conclusions_checked: int = 3  # at most this many of them go to the verifier, which weighs in on the choice
-    trees_checked: int = 3  # likewise, of whole trees
+    trees_checked: int = 1  # likewise, of whole trees
     case_retrieval: str = "protonet"  # the others ignore the pattern
     case_ranking: str = "entropy"  # which of the retrieved cases are kept
     case_order: str = "curriculum"  # from the lowest ranked to the highest
@@ -63,7 +63,7 @@ def check_setting(name: str, value: object) -> None:
         raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
 
 
-_WITHOUT_VERIFIER = Settings(max_premises=2, candidates=4, conclusions_checked=1, trees_checked=1)
+_WITHOUT_VERIFIER = Settings(max_premises=2, conclusions_checked=1)
 METHODS = {
     "full": Settings(),
     "hiscg": replace(

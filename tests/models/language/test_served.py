@@ -37,7 +37,7 @@ def test_the_trace_has_the_message_that_the_server_got(choose, scripted, reasone
     result = reasoner.prove(example.hypothesis, list(example.facts.values())).to_dict()
     written = [step for step in result["steps"] if step["prompt"]]
     sent = {json.dumps(request.body["messages"]) for request in server.requests}
-    assert sent >= {json.dumps([{"role": "user", "content": step["prompt"]}]) for step in written}
+    assert sent == {json.dumps([{"role": "user", "content": step["prompt"]}]) for step in written}
     assert {step["conclusion"] for step in written} == {"A shout is a sound in space."}
 
 
