@@ -3,6 +3,7 @@ import torch
 
 from workbench.data import starter
 from workbench.models.controller.controller import node_masks
+from workbench.models.controller.panel import Panel
 from workbench.models.controller.reading import read, stack
 from workbench.models.controller.steps import next_moves
 from workbench.models.protonet import in_another_premise
@@ -42,7 +43,9 @@ def test_the_hierarchical_encoder_sets_leaves_further_above_distractors():
 
 def test_fact_scores_follow_the_facts_when_they_are_reordered(example):
     facts, controller = list(example.facts.values()), models.controller(True)
-    forwards, backwards = (controller.fact_scores(reading_of([example.hypothesis, *f])) for f in (facts, facts[::-1]))
+    forwards, backwards = (
+        controller.judge_facts(reading_of([example.hypothesis, *f]))[0].sigmoid() for f in (facts, facts[::-1])
+    )
     assert torch.allclose(forwards, backwards.flip(0), atol=1e-4)
 
 
@@ -89,7 +92,7 @@ def test_a_conclusion_about_something_else_is_never_supported():
 
 def test_the_ensembles_give_the_mean_of_their_members(example):
     reading, controller = reading_of([example.hypothesis, *example.facts.values()]), models.controller(True)
-    scores, sets, probabilities = controller.leaf_sets(reading, 0.0, 8)
+    scores, sets, probabilities = Panel([(controller, reading)]).leaf_sets(0.0, 8)
     graphs = [(scorer, scorer.reader(stack([reading]))) for scorer in controller.facts]
     facts = torch.cat([scorer.fact_logits(graph) for scorer, graph in graphs])
     wholes = torch.cat([scorer.set_logits(graph, sets[None]) for scorer, graph in graphs])

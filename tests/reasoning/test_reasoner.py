@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+import torch
 
 from workbench import Reasoner, WorkbenchError
 from workbench.data import starter
@@ -141,3 +142,13 @@ def test_a_tree_that_the_verifier_rejects_gives_way_to_another(example, monkeypa
         models.verifier(), "validity", lambda claims: [float(sorted(given) != last_premises) for given, _ in claims]
     )
     assert leaves_and_shape(trees_checked=3)[0] != first
+
+
+def test_both_controllers_have_an_equal_say(example):
+    def log_odds(**settings):
+        scores = Reasoner(**settings).prove(example.hypothesis, example.facts).fact_scores
+        return torch.tensor([scores[node] for node in example.facts]).logit()
+
+    alone = log_odds(ensemble=False), log_odds(hierarchical=False)
+    assert not torch.allclose(*alone, atol=0.1)
+    assert torch.allclose(log_odds(), sum(alone) / 2, atol=0.05)

@@ -32,6 +32,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     for name, choices in CHOICES.items():
         group.add_argument(f"--{name.replace('_', '-')}", choices=choices)
     group.add_argument("--hierarchical", action=argparse.BooleanOptionalAction, help="HiSCG's encoder, or its base")
+    group.add_argument("--ensemble", action=argparse.BooleanOptionalAction, help="add the base to HiSCG's encoder")
 
 
 def reasoner_from(args: argparse.Namespace) -> Any:

@@ -11,6 +11,7 @@ TASKS = (1, 2, 3)
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "`hiscg` without the hierarchical encoder": ("hiscg", {"hierarchical": False}),
     "`hiscg` without abductive steps": ("hiscg", {"abductive_top_p": 0.0}),
+    "`full` with one controller": ("full", {"ensemble": False}),
     "`full` without steps of three premises": ("full", {"max_premises": 2}),
     "`full` without the verifier's choice of conclusions": ("full", {"conclusions_checked": 1}),
     "`full` with the verifier's choice among 3 trees": ("full", {"trees_checked": 3}),

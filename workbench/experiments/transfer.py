@@ -13,7 +13,7 @@ from workbench.evaluation.significance import Interval
 from workbench.experiments.outside import Chain, eobqa_questions, qasc_steps
 from workbench.experiments.runs import with_interval
 from workbench.experiments.tables import table
-from workbench.models.controller.controller import SETS_SCORED
+from workbench.models.controller.panel import SETS_SCORED
 from workbench.reasoning import models
 from workbench.reasoning.selection import Selector
 from workbench.reasoning.settings import Settings

@@ -27,17 +27,17 @@ def grown(stages: Iterator[Explanation]) -> Explanation:
 def explain(tree: Explanation, corpus: Corpus | None = None) -> Iterator[Explanation]:
     """A full new search, around the locked steps. With a corpus, it starts by retrieving afresh."""
     check_sentence(tree.hypothesis, "The hypothesis")
-    tree, selector = edits.clear_steps(tree), Selector(tree.settings)
+    tree = edits.clear_steps(tree)
     if corpus:
-        tree = _with_retrieved(tree, corpus, selector)
+        tree = _with_retrieved(tree, corpus)
     tree = yield from _bring_up_to_date(tree)
-    yield verified((yield from _close_goals(tree, tree.open_goals, selector)))
+    yield verified((yield from _close_goals(tree, tree.open_goals)))
 
 
 def finish(tree: Explanation) -> Iterator[Explanation]:
     """Close every open goal, building on the steps that are there."""
     tree = yield from _bring_up_to_date(tree)
-    yield verified((yield from _close_goals(tree, tree.open_goals, Selector(tree.settings))))
+    yield verified((yield from _close_goals(tree, tree.open_goals)))
 
 
 def regenerate(tree: Explanation) -> Iterator[Explanation]:
@@ -45,7 +45,7 @@ def regenerate(tree: Explanation) -> Iterator[Explanation]:
     already_open = set(tree.open_goals)
     tree = yield from _bring_up_to_date(tree)
     reopened = [goal for goal in tree.open_goals if goal not in already_open]
-    yield verified((yield from _close_goals(tree, reopened, Selector(tree.settings))))
+    yield verified((yield from _close_goals(tree, reopened)))
 
 
 def take_step(tree: Explanation) -> Iterator[Explanation]:
@@ -94,9 +94,9 @@ def remove_each_leaf(tree: Explanation) -> Iterator[Removal]:
         yield Removal(leaf, grown(regenerate(without)) if without.enabled else None)
 
 
-def _with_retrieved(tree: Explanation, corpus: Corpus, selector: Selector) -> Explanation:
+def _with_retrieved(tree: Explanation, corpus: Corpus) -> Explanation:
     """The last retrieval's facts are replaced, except those that the user has used or marked."""
-    found = selector.retrieve(tree.hypothesis, models.fact_index(corpus, tree.settings.hierarchical))
+    found = Selector(tree.settings).retrieve(tree.hypothesis, models.fact_index(corpus, tree.settings.hierarchical))
     tree = tree.without_facts(frozenset(tree.retrieval) - tree.used - tree.off - tree.required)
     new = [text for text in found if text not in tree.facts.values()]
     facts = {**tree.facts, **dict(zip(fresh_ids("sent", tree.facts), new, strict=False))}
@@ -128,34 +128,34 @@ def _reopened(step: TracedStep) -> TracedStep:
     return replace(step, conclusion=conclusion, prompt=None, alternatives=(), abduced=False)
 
 
-def _close_goals(tree: Explanation, goals: Sequence[str], selector: Selector) -> Growth:
+def _close_goals(tree: Explanation, goals: Sequence[str]) -> Growth:
     for goal in goals:
-        tree = yield from _close_goal(tree, goal, selector)
+        tree = yield from _close_goal(tree, goal)
     # A fact that took a goal's place has changed the steps that needed it.
     return (yield from _bring_up_to_date(tree)) if goals else tree
 
 
 def _close_first_goal(tree: Explanation) -> Iterator[Explanation]:
-    yield (yield from _close_goal(tree, tree.open_goals[0], Selector(tree.settings)))
+    yield (yield from _close_goal(tree, tree.open_goals[0]))
 
 
-def _close_goal(tree: Explanation, goal: str, selector: Selector) -> Growth:
-    choices, scores = planner.choose_leaves(tree, goal, selector, tree.settings.trees_checked)
+def _close_goal(tree: Explanation, goal: str) -> Growth:
+    choices, scores = planner.choose_leaves(tree, goal, tree.settings.trees_checked)
     if goal == ROOT:
         tree = replace(tree, fact_scores={**tree.fact_scores, **scores})
     elif node := _stand_in(tree, goal, choices[0].nodes, scores):
         yield (tree := edits.supply_goal(tree, goal, node))
         return tree
-    return (yield from _best_written(tree, goal, choices, selector))
+    return (yield from _best_written(tree, goal, choices))
 
 
-def _best_written(tree: Explanation, goal: str, choices: Sequence[Leaves], selector: Selector) -> Growth:
+def _best_written(tree: Explanation, goal: str, choices: Sequence[Leaves]) -> Growth:
     """Write the likeliest tree, and show it grow. Then write any that its doubtful steps leave in the running."""
     best, least_cost, left = tree, math.inf, tree.settings.trees_checked
     for leaves in choices:
         if not left or surprise(leaves.probability) >= least_cost:
             break
-        beam = planner.outlines(tree, goal, leaves, selector)
+        beam = planner.outlines(tree, goal, leaves)
         for outline in beam[:SHAPES_CHECKED]:
             cost = surprise(leaves.probability) + surprise(outline.probability)
             if not left or cost >= least_cost:

@@ -44,19 +44,19 @@ def _one_at_a_time(load: Callable[Arguments, Model]) -> Callable[Arguments, Mode
 @_one_at_a_time
 @cache
 def encoder(hierarchical: bool) -> Encoder:
-    checkpoint = Checkpoint.find("encoder")
-    return Encoder.tuned(checkpoint) if hierarchical else Encoder.base(checkpoint.backbone)
+    if hierarchical:
+        return Encoder.tuned(Checkpoint.find("encoder"))
+    return Encoder.base(Checkpoint.find("controller-base").backbone)
 
 
 @_one_at_a_time
 @cache
 def controller(hierarchical: bool) -> Controller:
-    name = "controller" if hierarchical else "controller-base"
-    checkpoint, backbone = Checkpoint.find(name), Checkpoint.find("encoder").backbone
-    if checkpoint.backbone != backbone:
+    checkpoint = Checkpoint.find("controller" if hierarchical else "controller-base")
+    if hierarchical and checkpoint.backbone != (backbone := Checkpoint.find("encoder").backbone):
         raise WorkbenchError(
-            f"The {name} was not trained for this encoder, {backbone.name}. "
-            f"Run `workbench train {name}` with the encoder's --out."
+            f"The controller was not trained for this encoder, {backbone.name}. "
+            "Run `workbench train controller` with the encoder's --out."
         )
     return Controller.load(checkpoint)
 
@@ -118,6 +118,6 @@ def fact_index(corpus: Corpus, hierarchical: bool) -> FactIndex:
 
 def forget() -> None:
     """Drop the results that the models of `full` remember, so that a timing sees none of them."""
-    for model in (encoder(True), protonet(), generator(), verifier()):
+    for model in (encoder(True), encoder(False), protonet(), generator(), verifier()):
         if hasattr(model, "forget"):
             model.forget()

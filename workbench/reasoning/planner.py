@@ -31,10 +31,10 @@ def suggest(tree: Explanation) -> list[Suggestion]:
     """The likeliest next steps towards the first open goal."""
     if not tree.open_goals:
         return []
-    goal, selector = tree.open_goals[0], Selector(tree.settings)
+    goal = tree.open_goals[0]
     totals: Counter[tuple[tuple[str, ...], str | None]] = Counter()
-    for leaves in choose_leaves(tree, goal, selector, SETS_SUGGESTED_FROM)[0]:
-        for premises, probability in _next_steps(leaves, selector, tree.settings.max_premises):
+    for leaves in choose_leaves(tree, goal, SETS_SUGGESTED_FROM)[0]:
+        for premises, probability in _next_steps(leaves, tree.settings.max_premises):
             closes = goal if len(premises) == len(leaves.nodes) else None
             totals[premises, closes] += leaves.probability * probability  # type: ignore[assignment]
     # The same premises may end one tree and begin another. Only the likelier use is listed.
@@ -44,9 +44,7 @@ def suggest(tree: Explanation) -> list[Suggestion]:
     return list(listed.values())[:MOST_SUGGESTIONS]
 
 
-def choose_leaves(
-    tree: Explanation, goal: str, selector: Selector, count: int = 1
-) -> tuple[list[Leaves], dict[str, float]]:
+def choose_leaves(tree: Explanation, goal: str, count: int) -> tuple[list[Leaves], dict[str, float]]:
     """Sets of leaves for `goal`, and facts' scores. The last open goal must take up whatever is left to be used."""
     check_sentence(tree.hypothesis, "The hypothesis")
     barred = {ROOT, *nodes_above(goal, tree.steps)}
@@ -58,13 +56,13 @@ def choose_leaves(
     required = {*loose, *tree.owed} if tree.open_goals == [goal] else set()
     check_leaf_count(len(required))
     options = {node: tree.sentences[node] for node in nodes}
-    choices, scores = selector.choose(tree.sentences[goal], options, required, tree.retrieval, count)
+    choices, scores = Selector(tree.settings).choose(tree.sentences[goal], options, required, tree.retrieval, count)
     return choices, {node: score for node, score in scores.items() if node in tree.facts}
 
 
-def outlines(tree: Explanation, goal: str, leaves: Leaves, selector: Selector) -> tuple[Outline, ...]:
+def outlines(tree: Explanation, goal: str, leaves: Leaves) -> tuple[Outline, ...]:
     """The best ways to join `leaves` into a proof of `goal`, best first."""
-    plans = search(Plan.start(len(leaves.nodes)), selector.controller.move_scorer(leaves.reading), tree.settings)
+    plans = search(Plan.start(len(leaves.nodes)), leaves.panel.move_scorer(), tree.settings)
     shares = torch.tensor([plan.score for plan in plans]).softmax(0).tolist()
     return tuple(
         Outline(_named(plan, tree, goal, leaves.nodes), share) for plan, share in zip(plans, shares, strict=True)
@@ -75,13 +73,13 @@ def next_turn(tree: Explanation) -> int:
     return 1 + max((step.turn for step in tree.steps), default=0)
 
 
-def _next_steps(leaves: Leaves, selector: Selector, max_premises: int) -> Iterator[tuple[tuple[str, ...], float]]:
+def _next_steps(leaves: Leaves, max_premises: int) -> Iterator[tuple[tuple[str, ...], float]]:
     if (count := len(leaves.nodes)) <= 2:
         yield leaves.nodes, 1.0
         return
     moves = next_moves(count)
     rows = moves.rows(False, max_premises)
-    scores = selector.controller.move_scorer(leaves.reading)([Plan.start(count).open_nodes], moves)[0, rows]
+    scores = leaves.panel.move_scorer()([Plan.start(count).open_nodes], moves)[0, rows]
     for row, probability in zip(rows.tolist(), scores.softmax(0).tolist(), strict=True):
         yield tuple(leaves.nodes[min(group)] for group in _in_order(moves.moves[row])), probability
 

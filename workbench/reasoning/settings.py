@@ -31,6 +31,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 @dataclass(frozen=True)
 class Settings:
     hierarchical: bool = True  # HiSCG's encoder, or the base model that it was trained from
+    ensemble: bool = True  # with HiSCG's encoder, whether the base encoder's controller has a say too
     fact_threshold: float = 0.001  # facts that score less are dropped
     corpus_fact_threshold: float = 0.15  # the same, for facts that had to be retrieved
     top_p: float = 1.0  # the share of each state's deductive steps that is tried
@@ -63,14 +64,14 @@ def check_setting(name: str, value: object) -> None:
         raise WorkbenchError(f"The setting {name} must be {kind} from {least} to {greatest}, not {value!r}.")
 
 
-_WITHOUT_VERIFIER = Settings(max_premises=2, conclusions_checked=1)
+_AS_PUBLISHED = Settings(ensemble=False, max_premises=2, conclusions_checked=1)
 METHODS = {
     "full": Settings(),
     "hiscg": replace(
-        _WITHOUT_VERIFIER, corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, cases_kept=0
+        _AS_PUBLISHED, corpus_fact_threshold=0.1, top_p=0.4, abductive_top_p=0.1, beam_size=3, cases_kept=0
     ),
     "cbd": replace(
-        _WITHOUT_VERIFIER, hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5
+        _AS_PUBLISHED, hierarchical=False, corpus_fact_threshold=0.001, top_p=0.1, beam_size=10, max_depth=5
     ),
 }
 

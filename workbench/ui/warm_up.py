@@ -28,8 +28,8 @@ class WarmUp:
     def run(self) -> None:
         stages: dict[str, Callable[[], object]] = {
             "fetching the base models": base_models.fetch_missing,
-            "loading the encoder": partial(models.encoder, True),
-            "loading the controller": partial(models.controller, True),
+            "loading the encoders": lambda: [models.encoder(hierarchical) for hierarchical in (True, False)],
+            "loading the controllers": lambda: [models.controller(hierarchical) for hierarchical in (True, False)],
             "indexing the cases": models.case_base,
             "loading the generator": models.generator,
             "loading the verifier": models.verifier,

@@ -1,6 +1,6 @@
 """The controller as the search sees it: a small ensemble behind a few questions."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import torch
@@ -8,8 +8,7 @@ from torch import Tensor, nn
 
 from workbench.models.checkpoint import Checkpoint
 from workbench.models.controller.ensemble import repeated, side_by_side
-from workbench.models.controller.facts import MOST_SELECTED, FactScorer, likely_sets
-from workbench.models.controller.graph import Graph
+from workbench.models.controller.facts import FactScorer
 from workbench.models.controller.ranker import FactIndex, Ranker
 from workbench.models.controller.reading import Lexicon, Reading, stack
 from workbench.models.controller.steps import Group, Moves, StepScorer
@@ -17,10 +16,10 @@ from workbench.models.threads import small_tensors
 
 SHORTLIST = 50  # HiSCG section 5.4: retrieve 50 facts, then refine them to 25
 REFINED = 25
-SETS_SCORED = 192
 
 # Scores of some moves in each of several states, a state being the leaves under each open node: [state, move].
 MoveScorer = Callable[[Sequence[Sequence[Group]], Moves], Tensor]
+SetScorer = Callable[[Tensor], Tensor]  # [set, fact] -> [set]
 
 
 class Controller(nn.Module):
@@ -48,32 +47,15 @@ class Controller(nn.Module):
 
     @small_tensors()
     @torch.no_grad()
-    def fact_scores(self, reading: Reading) -> Tensor:
-        """The probability that each fact is a leaf."""
-        return self._all_facts.fact_logits(self._read_facts(reading)).mean(0).sigmoid()
+    def judge_facts(self, reading: Reading) -> tuple[Tensor, SetScorer]:
+        """The log-odds that each fact is a leaf, and a way to score sets of them as a whole."""
+        members = len(self.fact_scorers)
+        graph = self._all_facts.reader(repeated(stack([reading]), members))
 
-    @small_tensors()
-    @torch.no_grad()
-    def leaf_sets(
-        self, reading: Reading, threshold: float, most_leaves: int, required: Collection[int] = ()
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each fact's score, candidate sets [set, fact] and their probabilities.
+        def score(sets: Tensor) -> Tensor:
+            return self._all_facts.set_logits(graph, repeated(sets[None], members)).mean(0)
 
-        Every set has the `required` rows, and otherwise only facts at or above `threshold`.
-        """
-        graph = self._read_facts(reading)
-        logits = self._all_facts.fact_logits(graph).mean(0, keepdim=True)
-        scores = logits[0].sigmoid()
-        forced = torch.tensor([row in required for row in range(len(scores))])
-        # A tree needs a leaf, so the best fact stays whatever it scores.
-        kept = ((scores >= threshold) | (torch.arange(len(scores)) == scores.argmax())) & ~forced
-        room = min(most_leaves - len(required), MOST_SELECTED)
-        sets = forced.float()[None, None]
-        if kept.any() and room > 0:
-            sizes = range(min(max(2 - len(required), 0), int(kept.sum())), room + 1)
-            sets = sets + likely_sets(logits[:, kept], SETS_SCORED, sizes) @ torch.eye(len(scores))[kept]
-        set_logits = self._all_facts.set_logits(graph, repeated(sets, len(self.fact_scorers)))
-        return scores, sets[0], set_logits.mean(0).softmax(0)
+        return self._all_facts.fact_logits(graph).mean(0), score
 
     @small_tensors()
     @torch.no_grad()
@@ -105,9 +87,6 @@ class Controller(nn.Module):
     @cached_property
     def _all_steps(self) -> StepScorer:
         return side_by_side(self.steps)
-
-    def _read_facts(self, reading: Reading) -> Graph:
-        return self._all_facts.reader(repeated(stack([reading]), len(self.fact_scorers)))
 
 
 def node_masks(states: Sequence[Sequence[Group]], leaves: int) -> Tensor:

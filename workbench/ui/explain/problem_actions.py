@@ -143,8 +143,9 @@ def set_switch(desk: Desk, key: str, text: str) -> None:
 
 
 @action
-def choose_encoder(desk: Desk, key: str) -> None:
-    desk.do(edits.configure, replace(desk.tree.settings, hierarchical=key != "base"), select=desk.view.selected)
+def choose_encoder(desk: Desk, key: Literal["both", "hierarchical", "base"]) -> None:
+    settings = replace(desk.tree.settings, hierarchical=key != "base", ensemble=key == "both")
+    desk.do(edits.configure, settings, select=desk.view.selected)
 
 
 def _like(workspace: Workspace, hypothesis: str, facts: dict[str, str]) -> Workspace:
