@@ -2,8 +2,10 @@
 
 import statistics
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import get_context
 
 import numpy as np
 import psutil
@@ -21,8 +23,11 @@ PEER_TOKENS_IN, PEER_TOKENS_OUT = 425, 45  # a median Task 2 problem and its pro
 
 def report(thorough: bool = False) -> Iterator[str]:
     """The lines of a Markdown table, and of the notes below it."""
+    # A shared machine's speed drifts, so the peer runs on both sides of the trees.
+    peer = _in_another_process(_time_the_peer)
     with _peak_memory() as peak:
         timings = reasoning.time_reasoning()
+    peer += _in_another_process(_time_the_peer)
     notes = [f"Peak memory while reasoning: {peak[0]:.1f} GB."]
     if thorough:
         early, late = reasoning.memory_over_many_trees()
@@ -33,7 +38,7 @@ def report(thorough: bool = False) -> Iterator[str]:
         clicks, serving = page.time_page()
         timings |= clicks
         notes.append(f"The server held {serving:.1f} GB.")
-    timings[PEER] = _time_the_peer()
+    timings[PEER] = peer
 
     def row(name: str) -> list[object]:
         median = statistics.median(timings[name])
@@ -46,6 +51,12 @@ def report(thorough: bool = False) -> Iterator[str]:
     yield f"Problems: {'EntailmentBank dev' if bank.is_installed() else 'the starter examples'}. {' '.join(notes)}"
 
 
+def _in_another_process(measure: Callable[[], list[float]]) -> list[float]:
+    """So that its memory is not counted as the reasoner's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(measure).result()
+
+
 def _time_the_peer() -> list[float]:
     from transformers import T5Config, T5ForConditionalGeneration
 
@@ -53,7 +64,7 @@ def _time_the_peer() -> list[float]:
     # Random weights take as long to run as trained ones.
     config = T5Config(d_model=1024, d_ff=4096, num_layers=24, num_heads=16, decoder_start_token_id=0)
     model = T5ForConditionalGeneration(config).eval()
-    prompts = torch.randint(2, config.vocab_size, (3, 1, PEER_TOKENS_IN))
+    prompts = torch.randint(2, config.vocab_size, (2, 1, PEER_TOKENS_IN))
     length = {"min_new_tokens": PEER_TOKENS_OUT, "max_new_tokens": PEER_TOKENS_OUT}
     return time_each(lambda prompt: model.generate(prompt, **length), list(prompts))
 

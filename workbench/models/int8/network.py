@@ -16,6 +16,7 @@ from workbench.models.checkpoint import Backbone, Checkpoint
 from workbench.models.int8.beams import beam_search
 from workbench.models.int8.vocabulary import COMMON_TOKENS, ShortVocabulary
 from workbench.models.network import MOST_TOKENS, Beam
+from workbench.models.threads import THREADS
 from workbench.paths import cache_dir
 
 VERSION = 2  # of the graphs: raise it when they change
@@ -42,7 +43,9 @@ class Int8Network:
         self.most_tokens = (
             self.config["max_position_embeddings"] if self.config["model_type"] == "bert" else MOST_TOKENS
         )
-        self._graphs = {file.stem: _session(file) for file in folder.glob("*.onnx")}
+        # Texts are spread over the cores, but there is often just one to write, and writing is the slowest work.
+        threads = min(THREADS, 2) if BACKBONES[backbone.name] == "text" else 1
+        self._graphs = {file.stem: _session(file, threads) for file in folder.glob("*.onnx")}
 
     def read(self, ids: Sequence[int], types: Sequence[int]) -> np.ndarray:
         return self._encode(ids, types=np.array([types], np.int64))[0][0]
@@ -80,9 +83,10 @@ class Int8Network:
         return ShortVocabulary(self.tokenizer)
 
 
-def _session(file: Path) -> onnxruntime.InferenceSession:
+def _session(file: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # texts are spread over the cores instead
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # a core is free again once a run ends
     options.enable_mem_pattern = False  # it would keep a plan for every length of input
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
