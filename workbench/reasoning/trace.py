@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.proofs.step import PATTERNS, Step
 from workbench.reasoning.settings import check_setting
 
-SUPPORTED_FROM = 0.5  # the validity of a tree's weakest step
+SUPPORTED_FROM = 0.35  # the validity of a tree's weakest step, chosen on the verdict problems' tune rows
 DOUBTFUL_FROM = 0.1
 
 
