@@ -3,8 +3,10 @@ import json
 import pytest
 
 from workbench.cli import main
+from workbench.evaluation.predictions import Attempt
 from workbench.experiments.everyday import greedy_proof
 from workbench.experiments.runs import on_dev
+from workbench.experiments.tasks import recall
 from workbench.proofs.problem import Problem
 
 
@@ -21,9 +23,16 @@ def test_the_greedy_baseline_joins_the_most_alike_first():
 
 
 def test_every_task_is_run_by_every_method(small_bank, capsys):
-    _, *rows = rows_of(capsys, "tasks")
+    _, *rows, fresh_install, raw = rows_of(capsys, "tasks")
+    assert [fresh_install[1], raw[1]] == ["`full`, starter cases only", "`full`, raw spelling"]
     assert [row[:2] for row in rows] == [[task, f"`{method}`"] for task in "123" for method in ("full", "hiscg", "cbd")]
     assert {row[2] for row in rows[:3]} == {"100.0 / 100.0"}
+
+
+def test_recall_counts_the_reference_leaves_that_were_retrieved():
+    facts = {"sent1": "a wren is a bird", "sent2": "birds lay eggs", "sent3": "fish swim"}
+    gold = Problem("a", "a wren lays eggs", facts, proof="sent1 & sent2 -> hypothesis;")
+    assert recall(Attempt("", gold, {"sent1": "fish swim", "sent2": "Birds lay eggs."})) == 0.5
 
 
 def test_eobqa_ranks_the_valid_chain_first_and_chance_gets_half(tmp_path, capsys):

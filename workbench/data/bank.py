@@ -59,16 +59,20 @@ def with_slots(row: dict[str, Any]) -> dict[str, Any]:
 
 def load_worldtree() -> dict[str, str]:
     """Each distinct fact with its uuid, spelled as the reference trees spell it: lower case, ` /` for `;`."""
-    path = _find(WORLDTREE)
-    try:
-        entries = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise WorkbenchError(f"{path} is damaged. Run `workbench data` again.") from error
     uuids: dict[str, str] = {}
-    for uuid, text in entries.items():
+    for uuid, text in raw_worldtree().items():
         if text != "DUMMY":
             uuids.setdefault(" ".join(text.lower().replace(";", " /").split()), uuid)
     return uuids
+
+
+def raw_worldtree() -> dict[str, str]:
+    """The facts by uuid, as the corpus spells them."""
+    path = _find(WORLDTREE)
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise WorkbenchError(f"{path} is damaged. Run `workbench data` again.") from error
 
 
 def pattern_labels(split: str) -> dict[tuple[str, int], str]:

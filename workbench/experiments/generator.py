@@ -1,17 +1,15 @@
 """The generator alone: dev's conclusions below the root, each written from its gold premises."""
 
-import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from unittest.mock import patch
 
 from scipy.stats import binomtest
 from tqdm import tqdm
 
 from workbench.data import bank
 from workbench.evaluation.metrics import normalised, token_judge
+from workbench.experiments.runs import starter_cases_only
 from workbench.experiments.tables import table
 from workbench.proofs.problem import Problem
 from workbench.proofs.step import PATTERNS, ROOT
@@ -73,7 +71,7 @@ def report() -> Iterator[str]:
         "none": rewrite(steps, Settings(cases_kept=0)),
         "of the second likeliest pattern": [each.again(Settings(), _runner_up(each.step)) for each in usual],
     }
-    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, WORKBENCH_DATA=empty):
+    with starter_cases_only():
         runs["retrieved from the starter pack"] = rewrite(steps, Settings())
 
     def changed(run: Sequence[Rewritten]) -> str:

@@ -1,7 +1,11 @@
 """Running the reasoner over problems with reference trees, and the figures that result."""
 
-from collections.abc import Sequence
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from unittest.mock import patch
 
 from tqdm import tqdm
 
@@ -34,6 +38,13 @@ def attempts(problems: Sequence[Problem], task: int, settings: Settings) -> list
 @cache
 def on_dev(task: int, settings: Settings) -> list[Attempt]:
     return attempts(gold_trees("dev", task), task, settings)
+
+
+@contextmanager
+def starter_cases_only() -> Iterator[None]:
+    """Hide EntailmentBank, as in a fresh install."""
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, WORKBENCH_DATA=empty):
+        yield
 
 
 def scores_of(run: Sequence[Attempt]) -> list[Scores]:

@@ -1,16 +1,35 @@
 """The three tasks, by each method."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
 
-from workbench.evaluation.predictions import copying_note
-from workbench.experiments.runs import FIGURES, figures, on_dev, scores_of
+from workbench.data import bank
+from workbench.evaluation.predictions import Attempt, copying_note, gold_trees
+from workbench.experiments.runs import FIGURES, attempts, figures, on_dev, scores_of, starter_cases_only
 from workbench.experiments.tables import table
+from workbench.proofs.words import canonical
 from workbench.reasoning.settings import METHODS
 
 
 def report() -> Iterator[str]:
-    runs = [(task, method) for task in (1, 2, 3) for method in METHODS]
-    rows = ([task, f"`{method}`", *figures(scores_of(on_dev(task, METHODS[method])))] for task, method in runs)
-    yield from table(["task", "method", *FIGURES], rows)
-    for task, method in runs:
-        yield f"- Task {task}, `{method}`: {copying_note(on_dev(task, METHODS[method]))}"
+    runs = {(task, f"`{method}`"): on_dev(task, METHODS[method]) for task in (1, 2, 3) for method in METHODS}
+    retrieved, problems = on_dev(3, METHODS["full"]), gold_trees("dev", 2)
+    with starter_cases_only():
+        runs[2, "`full`, starter cases only"] = attempts(problems, 2, METHODS["full"])
+    runs[3, "`full`, raw spelling"] = in_raw_spelling(retrieved)
+    yield from table(["task", "method", *FIGURES], ([*name, *figures(scores_of(run))] for name, run in runs.items()))
+    for (task, method), run in runs.items():
+        yield f"- Task {task}, {method}: {copying_note(run)}"
+    yield f"- Task 3, `full`: Recall@25 is {fmean(map(recall, retrieved)):.1%}."
+
+
+def recall(attempt: Attempt) -> float:
+    """The share of the reference tree's leaves that were retrieved."""
+    needed = {canonical(attempt.gold.facts[leaf]) for leaf in attempt.gold.reference().leaves}
+    return len(needed & set(map(canonical, attempt.facts.values()))) / len(needed)
+
+
+def in_raw_spelling(run: Sequence[Attempt]) -> list[Attempt]:
+    raw, uuids = bank.raw_worldtree(), bank.load_worldtree()
+    return [replace(each, own_facts={node: raw[uuids[text]] for node, text in each.facts.items()}) for each in run]
