@@ -91,6 +91,12 @@ def test_the_headed_sheet_is_read(read):
         {"hypothesis": "Not a fact.", "facts": {f"sent{n}": fact for n, fact in NUMBERED}},
         {"hypothesis": "Not a fact.", "context": " ".join(f"sent{n}: {fact}" for n, fact in NUMBERED)},
         {"0000": "DUMMY", **{f"uuid-{n}": fact for n, fact in NUMBERED}},
+        {
+            "Title": "All about birds",
+            "_comment": "Not a fact.",
+            "version": 2,
+            **{f"f{n}": fact for n, fact in NUMBERED},
+        },
         {"title": "My notes", "rows": [{"source": "a school book", "text": fact} for fact in FACTS]},
         [{"row id": f"f{n}", "known claim": fact, "tags": ["a b"]} for n, fact in NUMBERED],
         NUMBERED,

@@ -11,6 +11,9 @@ from workbench.data.lists import is_heading
 from workbench.errors import WorkbenchError
 
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^\n]*"\s*[,\]]\s*(?:"|\Z)')
+_ABOUT_THE_FILE = re.compile(
+    r"[\W_]*(title|name|description|comment|note|source|author|licen[cs]e|version|date|schema|meta(data)?)s?", re.I
+)
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep, which is the limit."
 _SHAPES = "Write a list of sentences, or of objects with a `fact` each."
 
@@ -72,7 +75,9 @@ def _holder_of_facts(members: dict[str, Any]) -> Any:
     if "hypothesis" in members:
         raise WorkbenchError(f"The JSON has a hypothesis but no `facts`. {_SHAPES}")
     # One record is a table of one row, so that its id is not taken for a fact.
-    return [members] if "id" in members else list(members.values())
+    if "id" in members:
+        return [members]
+    return [value for key, value in members.items() if not _ABOUT_THE_FILE.fullmatch(key)]
 
 
 def _as_table(records: Sequence[dict[str, Any]]) -> list[list[str]]:
