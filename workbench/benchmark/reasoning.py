@@ -33,7 +33,8 @@ def time_reasoning() -> Timings:
     some = trees[:: -(-len(trees) // 50)]
     return timings | {
         "Task 3 tree": _unseen(lambda each: reasoner.prove(each.hypothesis, corpus), some),
-        "suggested next steps": _unseen(lambda tree: planner.suggest(edits.clear_steps(tree)), some),
+        "suggested next steps": _unseen(_suggest, some),
+        "the same, once the facts are embedded": [time_each(_suggest, [tree, tree])[1] for tree in some],
         "one manual step": _unseen(lambda tree: manual.draft(edits.clear_steps(tree), tree.steps[0].premises), some),
         "regenerate after editing a fact": _unseen(_edit_and_regenerate, trees),
         "t-SNE of a query": _unseen(lambda tree: sentence_map(tree, models.encoder(True)), trees[:FEW]),
@@ -65,6 +66,10 @@ def memory_over_many_trees() -> tuple[float, float]:
 
 def _unseen(run: Callable[[Any], object], items: Sequence[Any]) -> list[float]:
     return time_each(run, items, models.forget)
+
+
+def _suggest(tree: Explanation) -> object:
+    return planner.suggest(edits.clear_steps(tree))
 
 
 def _edit_and_regenerate(tree: Explanation) -> Explanation:
