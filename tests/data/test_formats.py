@@ -90,6 +90,7 @@ def test_the_headed_sheet_is_read(read):
         {"hypothesis": "Not a fact.", "Facts": [*FACTS, None]},
         {"hypothesis": "Not a fact.", "facts": {f"sent{n}": fact for n, fact in NUMBERED}},
         {"hypothesis": "Not a fact.", "context": " ".join(f"sent{n}: {fact}" for n, fact in NUMBERED)},
+        {"title": "All about birds", "notes": FACTS, "created": "2020"},
         {"0000": "DUMMY", **{f"uuid-{n}": fact for n, fact in NUMBERED}},
         {
             "Title": "All about birds",
@@ -144,6 +145,7 @@ REFUSED = {
     "nested more": ("a.json", lambda: "[" * 33 + "]" * 33),
     "levels deep": ("a.jsonl", lambda: "[" * 100_000),
     "two values": ("a.json", lambda: '{"f1": "Ice is cold", "f1": "Fish swim"}'),
+    "Both 'authors' and 'f1'": ("a.json", lambda: '{"authors": ["Ann Lee"], "f1": "Ice is cold"}'),
     "no `facts`": ("a.json", lambda: '{"hypothesis": "Ice is cold"}'),
     "other than facts": ("a.json", lambda: "[1, 2]"),
     "Line 3 is not valid JSON": ("a.jsonl", lambda: '"a b"\n"c d"\n{'),

@@ -67,7 +67,11 @@ def _holder_of_facts(members: dict[str, Any]) -> Any:
     """The member that is named for the facts, or the only list, or else the values, which ids such as uuids name."""
     check_count(len(members), MAX_ROWS, "rows")
     named = [key for key in members if is_heading(key)] or [key for key in members if key == "context"]
-    named = named or [key for key, value in members.items() if isinstance(value, list)]
+    content = {key: value for key, value in members.items() if not _ABOUT_THE_FILE.fullmatch(key)}
+    if not named:
+        named = [key for key, value in members.items() if isinstance(value, list)]
+        if named and content.keys().isdisjoint(named):  # such as `authors`, which must not win over sentences
+            named += [key for key, value in content.items() if isinstance(value, str) and " " in value]
     if len(named) > 1:
         raise WorkbenchError(f"Both {named[0][:30]!r} and {named[1][:30]!r} could hold the facts. Name one `facts`.")
     if named:
@@ -75,9 +79,7 @@ def _holder_of_facts(members: dict[str, Any]) -> Any:
     if "hypothesis" in members:
         raise WorkbenchError(f"The JSON has a hypothesis but no `facts`. {_SHAPES}")
     # One record is a table of one row, so that its id is not taken for a fact.
-    if "id" in members:
-        return [members]
-    return [value for key, value in members.items() if not _ABOUT_THE_FILE.fullmatch(key)]
+    return [members] if "id" in members else list(content.values())
 
 
 def _as_table(records: Sequence[dict[str, Any]]) -> list[list[str]]:
