@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from workbench.data import bank
+from workbench.evaluation.flags import leaf_texts
 from workbench.evaluation.predictions import Attempt, copying_note, gold_trees
 from workbench.experiments.runs import FIGURES, attempts, figures, on_dev, scores_of, starter_cases_only
 from workbench.experiments.tables import table
@@ -26,7 +27,7 @@ def report() -> Iterator[str]:
 
 def recall(attempt: Attempt) -> float:
     """The share of the reference tree's leaves that were retrieved."""
-    needed = {canonical(attempt.gold.facts[leaf]) for leaf in attempt.gold.reference().leaves}
+    needed = set(map(canonical, leaf_texts(attempt.gold.proof, attempt.gold.facts)))
     return len(needed & set(map(canonical, attempt.facts.values()))) / len(needed)
 
 
